@@ -1,0 +1,3 @@
+from autohop.cli.main import main
+
+main()

@@ -1,0 +1,122 @@
+"""`autohop ask`, `autohop index` and `autohop search`."""
+
+import signal
+import threading
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from autohop import defaults
+from autohop.cli import options
+from autohop.errors import AutohopError
+
+_INDEX = Path(defaults.INDEX)
+
+
+def ask(
+    question: Annotated[str, Argument(help="What you want to know.")],
+    paths: Annotated[
+        list[Path] | None,
+        Argument(help="Folders and files to index and search. [default: the whole index]"),
+    ] = None,
+    index: options.IndexDir = _INDEX,
+    model: options.ModelName = None,
+    base_url: options.BaseUrl = None,
+    context_size: options.ContextSize = None,
+    dialect: options.DialectName = None,
+    search: options.Search = options.Mode.hybrid,
+    embedder: options.Embedder = None,
+    top_k: options.TopK = defaults.TOP_K,
+    max_searches: options.MaxSearches = defaults.MAX_SEARCHES,
+    deadline: options.Deadline = None,
+    recall: options.Recall = False,
+    json: options.Json = False,
+) -> None:
+    """Answer a question from your documents, showing each step."""
+    from autohop.api import stream
+    from autohop.cli import display
+    from autohop.models.load import load_model
+    from autohop.search.index import Index
+    from autohop.search.retriever import check_query
+
+    check_query(question, "question")
+    with Index(index, embedder=embedder) as opened:
+        if paths:
+            opened.add(*paths, embed=search != "keyword")
+        opened.check_filled()
+        loaded = load_model(model, base_url=base_url, context_size=context_size)
+        events = stream(
+            question,
+            partial(opened.search, mode=search.value, within=paths or ()),
+            model=loaded,
+            dialect=dialect,
+            max_searches=max_searches,
+            top_k=top_k,
+            recall=recall,
+            deadline=deadline,
+            cancel=_cancel_on_interrupt(),
+        )
+        answer = display.follow(events)
+    if json:
+        display.print_json(answer.to_dict())
+    elif not answer.error:
+        display.print_answer(answer)
+    if answer.error:
+        raise AutohopError(answer.error)
+    if answer.stop_reason in ("unparsable", "cancelled"):
+        raise Exit(1)
+
+
+def index(
+    paths: Annotated[
+        list[Path] | None,
+        Argument(help="Folders, text files or corpus files. [default: all indexed before]"),
+    ] = None,
+    index: options.IndexDir = _INDEX,
+    embedder: options.Embedder = None,
+    json: options.Json = False,
+) -> None:
+    """Build or update an index."""
+    from autohop.cli import display
+    from autohop.search.index import Index
+
+    with Index(index, embedder=embedder) as opened:
+        changes = asdict(opened.add(*paths or ()))
+    if json:
+        display.print_json(changes)
+    else:
+        print("Files: " + ", ".join(f"{count} {how}" for how, count in changes.items()) + ".")
+
+
+def search(
+    query: Annotated[str, Argument(help="What to look for.")],
+    index: options.IndexDir = _INDEX,
+    search: options.Search = options.Mode.hybrid,
+    top_k: Annotated[int, Option("--top-k", "-k", min=1, max=1000, help="How many hits.")] = 5,
+    json: options.Json = False,
+) -> None:
+    """Show what the retriever returns for a query."""
+    from autohop.cli import display
+    from autohop.search.index import Index
+
+    with Index(index) as opened:
+        hits = opened.search(query, top_k, mode=search.value)
+    if json:
+        display.print_json([asdict(hit) for hit in hits])
+    else:
+        display.print_hits(hits)
+
+
+def _cancel_on_interrupt() -> threading.Event:
+    """The first Ctrl-C ends the question with the evidence so far. The second ends the program."""
+    cancel = threading.Event()
+
+    def interrupted(*_: object) -> None:
+        cancel.set()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    signal.signal(signal.SIGINT, interrupted)
+    return cancel

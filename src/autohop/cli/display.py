@@ -1,0 +1,118 @@
+"""Results on standard output, and the live trace on standard error."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.table import Table
+
+from autohop.documents.passage import Passage
+from autohop.reasoning.events import Corrected, Event, Found, Noted, Reasoning, Recalled, Searching
+from autohop.reasoning.trace import Answer, Citation
+from autohop.text import one_line, printable
+
+if TYPE_CHECKING:
+    from autohop.evaluation.run import Summary
+
+_NO_ANSWER = {
+    "not_found": "The answer was not found in the documents.",
+    "budget": "The answer was not found in the documents before the searches ran out.",
+    "repeated": "The answer was not found in the documents: the model kept repeating a search.",
+    "unparsable": "No answer: the model didn't keep to the format. A larger one may.",
+    "deadline": "No answer: the deadline passed.",
+    "cancelled": "No answer: cancelled.",
+}
+
+
+def follow(events: Iterable[Event]) -> Answer:
+    """Show each event as it comes, and return the last."""
+    console = Console(stderr=True)
+    searches, mid_line = 0, False
+    for event in events:
+        if isinstance(event, Reasoning):
+            _say(console, event.text, "italic", end="")
+            mid_line = mid_line or bool(event.text)
+            continue
+        if mid_line:
+            console.print()
+            mid_line = False
+        match event:
+            case Searching(query):
+                searches += 1
+                _say(console, f"Search {searches}: {query}", "bold cyan")
+            case Found(passages):
+                for line in [f"{_place(p)}  ({p.title})" for p in passages] or ["nothing new"]:
+                    _say(console, f"  - {one_line(line)}", "dim")
+            case Noted(note) if note.citations:
+                for citation in note.citations:
+                    _say(console, f'  Checked: "{one_line(citation.quote)}"', "green")
+            case Noted(note):
+                _say(console, f"  No quotation for: {note.text}", "yellow")
+            case Recalled(query, text):
+                _say(console, f"From memory, not from the documents: {query} {text}", "yellow")
+            case Corrected(reason):
+                _say(console, f"  {reason}", "yellow")
+            case Answer():
+                if event.steps and not event.error:
+                    console.print()
+                return event
+    raise AssertionError("the loop always ends with an Answer")
+
+
+def print_answer(answer: Answer) -> None:
+    console = Console()
+    _say(console, answer.answer or _NO_ANSWER[answer.stop_reason], "bold")
+    if answer.answer and not answer.grounded:
+        caveat = "Part of this is" if answer.citations else "This is"
+        _say(console, f"({caveat} not from the documents: no quotation supports it.)", "yellow")
+    if answer.citations:
+        _say(console, "" if answer.answer else "\nEvidence so far:")
+    for number, citation in enumerate(answer.citations, 1):
+        _say(console, f'[{number}] "{one_line(citation.quote)}"')
+        _say(console, f"    {_place(citation)}", "dim")
+
+
+def print_hits(hits: Sequence[Passage]) -> None:
+    console = Console()
+    for number, hit in enumerate(hits, 1):
+        _say(console, f"{number}. {hit.title or hit.id}", "bold")
+        _say(console, f"   {_place(hit)}  (score {hit.score:.2f})", "dim")
+        _say(console, f"   {one_line(hit.text)}")
+    if not hits:
+        _say(console, "No passage matches.")
+
+
+def print_scores(summaries: "Mapping[str, Summary]") -> None:
+    columns = (
+        "Method",
+        "Questions",
+        "EM",
+        "F1 (95%)",
+        "Grounded",
+        "Searches",
+        "Median s",
+        "Errors",
+    )
+    table = Table(*columns, box=None, pad_edge=False)
+    for method, s in summaries.items():
+        f1 = f"{s.f1:.1f} ({s.f1_interval[0]:.1f}-{s.f1_interval[1]:.1f})"
+        cost = (f"{s.searches:.2f}", f"{s.median_seconds:.2f}", str(s.stop_reasons.get("error", 0)))
+        table.add_row(method, str(s.questions), f"{s.em:.1f}", f1, f"{s.grounded:.0f}%", *cost)
+    Console(width=100).print(table)
+
+
+def print_json(value: object) -> None:
+    """Escaped to ASCII, so that it is the same JSON in any console's encoding."""
+    print(json.dumps(value, indent=2))
+
+
+def _say(console: Console, text: str, style: str | None = None, end: str = "\n") -> None:
+    console.out(printable(text), style=style, end=end, highlight=False)
+
+
+def _place(found: Passage | Citation) -> str:
+    path = Path(found.source)
+    source = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else found.source
+    return ", ".join(filter(None, (str(source), found.location)))

@@ -1,0 +1,76 @@
+"""The `autohop` command. Each subcommand imports what it needs only when it runs."""
+
+import io
+import logging
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from autohop.cli import asking, evaluation, training
+from autohop.cli.settings import read_settings
+from autohop.errors import AutohopError, UsageError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(asking.ask)
+app.command()(asking.index)
+app.command()(asking.search)
+app.command("eval")(evaluation.evaluate)
+app.command()(training.synthesize)
+app.command()(training.train)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"autohop {version('autohop')}")
+        raise typer.Exit
+
+
+@app.callback()
+def autohop(
+    context: typer.Context,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Answers multi-hop questions from your own documents, with checked quotations."""
+    context.default_map = {context.invoked_subcommand or "": read_settings()}
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        _tell(f"Note: {record.getMessage()}")
+
+
+def _tell(message: str) -> None:
+    from tqdm import tqdm
+
+    from autohop.text import one_line, printable
+
+    tqdm.write(one_line(printable(message)), file=sys.stderr)
+
+
+def _fail(cause: object, status: int) -> NoReturn:
+    _tell(f"Error: {cause}")
+    sys.exit(status)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    logging.getLogger("autohop").handlers = [_Warnings()]
+    try:
+        app(prog_name="autohop")
+    except AutohopError as error:
+        _fail(error, 2 if isinstance(error, UsageError) else 1)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else error, 1)

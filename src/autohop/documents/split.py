@@ -1,0 +1,55 @@
+"""Cut a document into passages that end where sentences end."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+
+from autohop.documents.files import Document
+from autohop.documents.passage import Passage
+from autohop.text import Span, sentences
+
+PASSAGE_CHARS = 700
+"""About 110 words: three passages and a question fit the built-in model's 512 tokens."""
+
+_PIECE = re.compile(rf"\S.{{0,{PASSAGE_CHARS - 1}}}(?<=\S)(?=\s|\Z)|\S{{1,{PASSAGE_CHARS}}}", re.S)
+
+
+def split(document: Document) -> Iterator[Passage]:
+    text = document.text
+    line, counted = 1, 0
+    for section in document.sections:
+        for start, end in _pack(text[section.start : section.end]):
+            start, end = section.start + start, section.start + end
+            line += text.count("\n", counted, start)
+            counted = start
+            last = line + text.count("\n", start, end)
+            lines = f"line {line}" if line == last else f"lines {line}-{last}"
+            identity = f"{document.source}\0{start}\0{text[start:end]}"
+            yield Passage(
+                id=hashlib.sha256(identity.encode()).hexdigest()[:12],
+                title=document.title,
+                heading=" > ".join(section.headings),
+                text=text[start:end],
+                source=document.source,
+                location=", ".join((*section.headings[-1:], lines)),
+                start=start,
+            )
+
+
+def bounded_sentences(text: str) -> list[Span]:
+    """Sentences, with any that is longer than a passage cut between words."""
+    return [m.span() for start, end in sentences(text) for m in _PIECE.finditer(text, start, end)]
+
+
+def _pack(text: str) -> list[Span]:
+    """Join sentences while they fit. A half-full passage also ends with its paragraph."""
+    passages: list[Span] = []
+    for start, end in bounded_sentences(text):
+        if passages:
+            first, last = passages[-1]
+            rounded_off = last - first > PASSAGE_CHARS / 2 and text.count("\n", last, start) > 1
+            if end - first <= PASSAGE_CHARS and not rounded_off:
+                passages[-1] = first, end
+                continue
+        passages.append((start, end))
+    return passages

@@ -1,0 +1,1 @@
+"""Questions and methods to scores."""

@@ -1,0 +1,78 @@
+"""The ways of answering that an evaluation compares."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from autohop import defaults
+from autohop.errors import ModelError, Stopped
+from autohop.models.load import load_model
+from autohop.models.model import Message, Model, Request
+from autohop.models.t5 import T5Model
+from autohop.reasoning.citations import support
+from autohop.reasoning.dialects import dialect_named
+from autohop.reasoning.loop import Budget, run
+from autohop.reasoning.meter import Meter
+from autohop.reasoning.plan_read_format import excerpt
+from autohop.reasoning.trace import Answer, Step
+from autohop.search.retriever import Retriever, retrieve
+
+SINGLE_TOP_K = 5
+_SINGLE_TASK = "Answer the question from the passages, in a few words."
+
+
+@dataclass
+class Setup:
+    """What every method shares."""
+
+    retriever: Retriever
+    budget: Budget
+    deadline: float | None = None
+    model_name: str | None = None
+    base_url: str | None = None
+    context_size: int | None = None
+    dialect: str | None = None
+
+    @cached_property
+    def model(self) -> Model:
+        return load_model(self.model_name, base_url=self.base_url, context_size=self.context_size)
+
+    @cached_property
+    def untuned(self) -> Model:
+        """The model without autohop's training."""
+        if not self.model_name:
+            return T5Model(defaults.BASE_MODEL)
+        return T5Model(self.model.base) if isinstance(self.model, T5Model) else self.model
+
+
+def autohop(question: str, setup: Setup) -> Answer:
+    dialect = dialect_named(setup.dialect or setup.model.dialect, short=True)
+    *_, answer = run(
+        question, setup.retriever, Meter(setup.model, setup.deadline), dialect, setup.budget
+    )
+    assert isinstance(answer, Answer)
+    return answer
+
+
+def single(question: str, setup: Setup) -> Answer:
+    """Plain retrieval-augmented generation: one search with the question, and one reading."""
+    model = Meter(setup.untuned, setup.deadline)
+    passages = tuple(retrieve(setup.retriever, question, SINGLE_TOP_K))
+    steps = (Step("search", "", question, passages),)
+    context = "\n".join(excerpt(question, passage) for passage in passages)
+    prompt = f"{_SINGLE_TASK}\n\n{context}\n\nQuestion: {question}\nAnswer:"
+    tokens = 32 if isinstance(setup.untuned, T5Model) else model.context_size // 16
+    try:
+        text = model.complete(Request((Message("user", prompt),), tokens)).text
+    except Stopped as stop:
+        return Answer(None, False, stop.reason, None, (), steps, model.usage(1))
+    except ModelError as error:
+        return Answer(None, False, "error", str(error), (), steps, model.usage(1))
+    if not text:
+        return Answer(None, False, "unparsable", None, (), steps, model.usage(1))
+    citations = support(text, passages, question)
+    steps = (*steps, Step("answer", ""))
+    return Answer(text, bool(citations), "answered", None, citations, steps, model.usage(1))
+
+
+METHODS: dict[str, Callable[[str, Setup], Answer]] = {"autohop": autohop, "single": single}

@@ -1,0 +1,54 @@
+"""A chat model run in this process by transformers. Needs the `train` extra."""
+
+from collections.abc import Generator
+from dataclasses import asdict
+from typing import Any
+
+import torch
+import transformers
+
+from autohop.errors import ModelError
+from autohop.models.model import Reply, Request
+from autohop.models.visible import VisibleText
+from autohop.text import Growth, one_line
+
+
+class CausalModel:
+    dialect = "chat"
+
+    def __init__(self, name: str, context_size: int | None = None) -> None:
+        device, dtype = ("cuda", "auto") if torch.cuda.is_available() else ("cpu", torch.float32)
+        try:
+            self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name)
+            model: Any = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=dtype)
+        except (OSError, ValueError) as error:
+            raise ModelError(f"can't load {name}: {one_line(str(error))[:300]}") from error
+        if not self._tokenizer.chat_template:
+            raise ModelError(f"{name} has no chat template: name an instruction-tuned model")
+        self._model = model.to(device).eval()
+        ends = model.generation_config.eos_token_id
+        self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
+        longest = getattr(model.config, "max_position_embeddings", 8192)
+        self.context_size: int = min(context_size or 8192, longest)
+
+    def count_tokens(self, text: str) -> int:
+        return len(self._tokenizer.encode(text, add_special_tokens=False))
+
+    def stream(self, request: Request) -> Generator[str, None, Reply]:
+        chat = [asdict(message) for message in request.messages]
+        prompt = self._tokenizer.apply_chat_template(chat, add_generation_prompt=True)["input_ids"]
+        visible, growth = VisibleText(request.stop), Growth()
+        written: list[int] = []
+        cache = None
+        while len(written) < request.max_tokens and not visible.stopped:
+            with torch.inference_mode():
+                ids = torch.tensor([written[-1:] or prompt], device=self._model.device)
+                output = self._model(ids, past_key_values=cache, use_cache=True)
+            cache, token = output.past_key_values, int(output.logits[0, -1].argmax())
+            if token in self._ends:
+                break
+            written.append(token)
+            # A character that spans two tokens shows as U+FFFD until the second has come.
+            yield visible.add(growth(self._tokenizer.decode(written).rstrip("\ufffd")))
+        yield visible.rest()
+        return Reply(visible.text.strip(), len(prompt), len(written))

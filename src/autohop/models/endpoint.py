@@ -1,0 +1,152 @@
+"""A model server's address and key, and requests to it with retries and plain errors."""
+
+import json
+import os
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import httpx
+
+from autohop.errors import ModelError, Stopped, UsageError
+from autohop.text import one_line
+
+RETRIES = 4
+_LONGEST_WAIT = 60
+_SILENCE = 600
+_PROVIDERS = {
+    "openai": ("OPENAI_BASE_URL", "https://api.openai.com/v1", "OPENAI_API_KEY"),
+    "anthropic": ("ANTHROPIC_BASE_URL", "https://api.anthropic.com", "ANTHROPIC_API_KEY"),
+    "ollama": ("OLLAMA_HOST", "http://127.0.0.1:11434", "OLLAMA_API_KEY"),
+}
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+class Refused(ModelError):
+    """The server answered with an error. `said` is its own message."""
+
+    def __init__(self, message: str, status: int, said: str) -> None:
+        super().__init__(message)
+        self.status, self.said = status, said
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    url: httpx.URL
+    key_variable: str
+    key: str = field(repr=False)
+    headers: Mapping[str, str] = field(repr=False)
+
+    def __str__(self) -> str:
+        return str(self.url.copy_with(username=None, password=None, query=None)).rstrip("/")
+
+    @contextmanager
+    def post(
+        self, path: str, body: object, timeout: float | None = None
+    ) -> Iterator[httpx.Response]:
+        """The streamed response to a request that succeeded, perhaps after retries."""
+        end = time.monotonic() + (timeout or float("inf"))
+        url = self.url.copy_with(path=self.url.path.rstrip("/") + path)
+        try:
+            # A proxy has no business with a server on this machine.
+            with httpx.Client(headers=self.headers, trust_env=url.host not in _LOOPBACK) as client:
+                for attempt in range(RETRIES + 1):
+                    patience = min(max(end - time.monotonic(), 0.001), _SILENCE)
+                    limits = httpx.Timeout(patience, connect=min(patience, 10))
+                    with client.stream("POST", url, json=body, timeout=limits) as response:
+                        if response.is_success:
+                            yield response
+                            return
+                        response.read()
+                    wait = _wait(response, attempt)
+                    if wait is None:
+                        raise self.refusal(response.status_code, response.text)
+                    if time.monotonic() + wait >= end:
+                        raise Stopped("deadline")
+                    time.sleep(wait)
+        except httpx.HTTPError as error:
+            if time.monotonic() >= end:
+                raise Stopped("deadline") from error
+            cause = self._safe(str(error)) or type(error).__name__
+            if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
+                raise ModelError(f"can't reach {self}: {cause}. Is the server running?") from error
+            raise ModelError(f"lost the connection to {self}: {cause}") from error
+
+    def refusal(self, status: int, body: str) -> Refused:
+        said = self._safe(_message(body))
+        if status in (401, 403):
+            problem = "refused the API key" if self.key else "wants an API key"
+            return Refused(f"{self} {problem} (set {self.key_variable}): {said}", status, said)
+        how = "reported an error" if status == 200 else f"answered {status}"
+        return Refused(f"{self} {how}: {said}", status, said)
+
+    def _safe(self, text: str) -> str:
+        # A short key is a stand-in such as "x", and hiding it would garble the message.
+        return one_line(text.replace(self.key, "***") if len(self.key) > 7 else text)[:400]
+
+
+def endpoint(provider: str, base_url: str | None = None) -> Endpoint:
+    """A provider's key goes to its own address or this machine. AUTOHOP_API_KEY goes anywhere."""
+    url_variable, default, key_variable = _PROVIDERS[provider]
+    home = _url(os.environ.get(url_variable) or default, provider)
+    url = _url(base_url, provider) if base_url else home
+    if os.environ.get("AUTOHOP_API_KEY") or url.host not in (home.host, *_LOOPBACK):
+        key_variable = "AUTOHOP_API_KEY"
+    key = os.environ.get(key_variable, "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise UsageError(f"{key_variable} has characters that no API key has")
+    if provider == "anthropic":
+        headers = {"anthropic-version": "2023-06-01", **({"x-api-key": key} if key else {})}
+    else:
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+    return Endpoint(url, key_variable, key, headers)
+
+
+def _url(address: str, provider: str) -> httpx.URL:
+    try:
+        url = httpx.URL(address if "://" in address else f"http://{address}")
+    except httpx.InvalidURL as error:
+        raise UsageError(f"{address!r} is not a server's address: {error}") from error
+    if url.scheme not in ("http", "https"):
+        raise UsageError(f"a server's address starts with http:// or https://, not {url.scheme}://")
+    if provider == "ollama" and "://" not in address and url.port is None:
+        url = url.copy_with(port=11434)
+    if url.host in ("", "0.0.0.0"):  # OLLAMA_HOST is also where that server listens.
+        url = url.copy_with(host="127.0.0.1")
+    path = url.path.rstrip("/")
+    return url.copy_with(path=(path or "/v1") if provider == "openai" else path.removesuffix("/v1"))
+
+
+def _wait(response: httpx.Response, attempt: int) -> float | None:
+    """Seconds until another try, or None if there is no point in one."""
+    status = response.status_code
+    passing = status in (408, 409, 429) or status >= 500
+    if not passing or attempt == RETRIES or "insufficient_quota" in response.text:
+        return None
+    asked = response.headers.get("retry-after", "")
+    try:
+        if asked.replace(".", "", 1).isdigit():
+            wait = float(asked)
+        else:
+            wait = (parsedate_to_datetime(asked) - datetime.now(UTC)).total_seconds()
+    except (TypeError, ValueError):
+        wait = 0.5 * 2**attempt
+    return max(wait, 0) if wait <= _LONGEST_WAIT else None
+
+
+def _message(body: Any) -> str:
+    """The message in an error body, whether that is flat, nested or not JSON at all."""
+    if isinstance(body, str):
+        try:
+            body = json.loads(body)
+        except ValueError:
+            return body
+    if isinstance(body, dict):
+        for key in ("message", "error", "detail"):
+            if body.get(key):
+                return _message(body[key])
+    return str(body)

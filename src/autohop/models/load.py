@@ -1,0 +1,56 @@
+"""Models by name."""
+
+from functools import cache
+from os import PathLike
+from pathlib import Path
+
+from autohop.errors import ModelError, UsageError, needs_extra
+from autohop.models.manifest import read_manifest
+from autohop.models.model import Model
+
+BUILT_IN = Path(__file__).with_name("built_in")
+DIALECT_VERSIONS = {"plan-read": 1}
+"""The newest version of each dialect that a trained model may record."""
+
+
+def load_model(
+    name: str | PathLike[str] | None = None,
+    *,
+    base_url: str | None = None,
+    context_size: int | None = None,
+) -> Model:
+    """The built-in model, a folder made by `train`, or hf:, ollama:, openai: or anthropic:NAME."""
+    provider, _, model = str(name).partition(":")
+    if provider in ("ollama", "openai", "anthropic") and model:
+        from autohop.models.server import ServerModel
+
+        return ServerModel(provider, model, base_url, context_size)
+    if not name:
+        return _built_in()
+    if provider == "hf" and model:
+        with needs_extra("train"):
+            from autohop.models.causal import CausalModel
+        return CausalModel(model, context_size)
+    if not Path(name).is_dir():
+        raise UsageError(
+            f"no model {str(name)!r}: name a folder made by `autohop train`, or put hf:, ollama:, "
+            "openai: or anthropic: before a model's name"
+        )
+    return _trained(Path(name))
+
+
+@cache
+def _built_in() -> Model:
+    return _trained(BUILT_IN)
+
+
+def _trained(folder: Path) -> Model:
+    from autohop.models.t5 import T5Model
+
+    manifest = read_manifest(folder)
+    if manifest.dialect_version > DIALECT_VERSIONS.get(manifest.dialect, 0):
+        raise ModelError(
+            f"{folder} speaks version {manifest.dialect_version} of the dialect "
+            f"{manifest.dialect}: upgrade autohop to use it"
+        )
+    return T5Model(manifest.base, folder, manifest.dialect)

@@ -1,0 +1,35 @@
+"""The part of a chat model's output that is meant for us."""
+
+import re
+from collections.abc import Sequence
+
+from autohop.text import Growth, clean
+
+_TAGS = ("<think>", "</think>", "<thinking>", "</thinking>")
+
+
+class VisibleText:
+    """Collects a stream, leaving out inline thinking and all from a stop sequence on."""
+
+    def __init__(self, stop: Sequence[str]) -> None:
+        self._stop = stop
+        self._growth = Growth()
+        self.raw = ""
+        self.text = ""
+        self.stopped = False
+
+    def add(self, piece: str) -> str:
+        """Take in a piece, and give the text that is now safe to show."""
+        self.raw += clean(piece)
+        # Some templates open the thinking themselves, so a closing tag may come alone.
+        text = re.split(r"</think(?:ing)?>", self.raw)[-1]
+        text = re.split(r"<think(?:ing)?>", text)[0]
+        cuts = [text.index(stop) for stop in self._stop if stop in text]
+        self.text, self.stopped = text[: min(cuts, default=None)].lstrip(), bool(cuts)
+        begun = (m[:n] for m in (*_TAGS, *self._stop) for n in range(1, len(m)))
+        held = max((len(start) for start in begun if self.text.endswith(start)), default=0)
+        return self._growth(self.text[: len(self.text) - held])
+
+    def rest(self) -> str:
+        """What was held back in case it began a tag or a stop sequence."""
+        return self._growth(self.text)

@@ -1,0 +1,1 @@
+"""A question, a retriever and a model to a stream of events."""

@@ -1,0 +1,98 @@
+"""The dialect for prompted chat models. It needs plain text only, and no tool calling."""
+
+import re
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass
+
+from autohop.errors import ContextOverflow
+from autohop.models.model import Message, Reply, Request
+from autohop.reasoning import chat_prompt, claims
+from autohop.reasoning.dialect import Decision, Fault, GiveUp, Search, Stage, Turn
+from autohop.reasoning.events import Event, Reasoning
+from autohop.reasoning.meter import Meter
+from autohop.reasoning.trace import Trace
+from autohop.text import Growth, one_line, words
+
+_MAX_REPLY_TOKENS = 4096
+_TOKENS_PER_MESSAGE = 8
+_LABEL = r"^[ \t>#*_-]*{}[*_]*:[*_]*[ \t]*"
+_FLAGS = re.IGNORECASE | re.MULTILINE
+_THOUGHT = re.compile(_LABEL.format("thought"), _FLAGS)
+_NOTE = re.compile(_LABEL.format("notes?") + r"(.*)\n?", _FLAGS)
+_SEARCH = re.compile(_LABEL.format("search(?: query)?") + r"\n?(.*)\n?", _FLAGS)
+_ANSWER = re.compile(_LABEL.format("(?:final )?answer"), _FLAGS)
+_NOT_FOUND = re.compile(r"^[ \t*_\"]*not found(?: in the documents)?[ \t*_\".]*$", _FLAGS)
+
+
+@dataclass(frozen=True)
+class Chat:
+    short: bool = False
+    """Ask for a bare answer, as a benchmark scores it, in place of prose."""
+    remembers_passages: bool = True
+
+    def turn(
+        self, trace: Trace, model: Meter, stage: Stage, fault: Fault | None
+    ) -> Generator[Event, None, Turn]:
+        try:
+            reply = yield from self._reply(trace, model, stage, fault)
+        except ContextOverflow:
+            reply = yield from self._reply(trace, model, stage, fault)
+        return self._parse(reply.text, trace)
+
+    def recall(self, trace: Trace, query: str, model: Meter) -> str:
+        prompt = f"From your own knowledge, write two or three sentences that answer this: {query}"
+        return model.complete(Request((Message("user", prompt),), _reply_tokens(model))).text
+
+    def _reply(
+        self, trace: Trace, model: Meter, stage: Stage, fault: Fault | None
+    ) -> Generator[Event, None, Reply]:
+        def fits(messages: Sequence[Message]) -> bool:
+            used = sum(model.count_tokens(m.content) + _TOKENS_PER_MESSAGE for m in messages)
+            return used + _reply_tokens(model) <= model.context_size
+
+        written, growth = "", Growth()
+
+        def show(piece: str) -> Iterator[Event]:
+            nonlocal written
+            written += piece
+            # The start of a line is held back until it is plain whether it is a label.
+            settled = re.sub(r"(?:^|(?<=\n))[^\n]{0,16}\Z", "", written)
+            if new := growth(_prose(settled)):
+                yield Reasoning(new)
+
+        messages = chat_prompt.render(trace, stage, fault, self.short, fits)
+        request = Request(messages, _reply_tokens(model), stop=(f"\n{chat_prompt.RESULTS}",))
+        reply = yield from model.stream(request, show)
+        if rest := growth(_prose(written)):
+            yield Reasoning(rest)
+        return reply
+
+    def _parse(self, text: str, trace: Trace) -> Turn:
+        """The first decision counts, since what follows a search was written without its result."""
+        found = [m for label in (_SEARCH, _ANSWER, _NOT_FOUND) if (m := label.search(text))]
+        first = min(found, key=re.Match.start, default=None)
+        before = text[: first.start()] if first else text
+        query = trace.steps[-1].query if trace.steps else None
+        said = [line for line in _NOTE.findall(before) if words(line) not in ([], ["none"])]
+        notes = tuple(claims.check(line, trace, query) for line in said) if query else ()
+        decision: Decision | None = None
+        if first and first.re is _SEARCH:
+            decision = Search(one_line(first[1]).strip('"`*')) if words(first[1]) else None
+        elif first and first.re is _ANSWER:
+            answer = _SEARCH.split(text[first.end() :])[0].strip()
+            if _NOT_FOUND.fullmatch(answer):
+                decision = GiveUp()
+            elif words(answer):
+                decision = claims.conclude(answer, trace.noting(notes), self.short)
+        elif first:
+            decision = GiveUp()
+        return Turn(one_line(_prose(before)), notes, decision)
+
+
+def _prose(text: str) -> str:
+    """The text without the lines that have events of their own."""
+    return _THOUGHT.sub("", _NOTE.sub("", _SEARCH.sub("", text))).strip()
+
+
+def _reply_tokens(model: Meter) -> int:
+    return min(model.context_size // 4, _MAX_REPLY_TOKENS)

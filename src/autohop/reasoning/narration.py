@@ -1,0 +1,28 @@
+"""Put the built-in model's notes and plans into sentences."""
+
+from collections.abc import Sequence
+
+from autohop.reasoning.compare import Comparison
+from autohop.reasoning.trace import Trace
+
+
+def learned(trace: Trace) -> str:
+    """What the last step brought."""
+    if not trace.steps:
+        return "Nothing is known yet."
+    step = trace.steps[-1]
+    if not step.notes:
+        return "These passages don't say."
+    how = "Guessed" if step.kind == "recall" else "Learned"
+    return f"{how}: {step.query} {step.notes[0].text.rstrip('.')}."
+
+
+def needed(query: str) -> str:
+    return f"Still needed: {query}"
+
+
+def compared(comparison: Comparison, values: Sequence[str], result: str) -> str:
+    sides = " and ".join(f"{o} ({v})" for o, v in zip(comparison.options, values, strict=True))
+    if comparison.operator == "same":
+        return f"Comparing {sides}: they {'are the same' if result == 'yes' else 'differ'}."
+    return f"Comparing {sides}: the {comparison.operator} is {result}."

@@ -1,0 +1,114 @@
+"""The record of a question: what was searched, found, noted and answered."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal
+
+from autohop.documents.passage import Passage
+from autohop.text import words
+
+FORMAT_VERSION = 1
+
+StopReason = Literal[
+    "answered", "not_found", "budget", "repeated", "unparsable", "deadline", "cancelled", "error"
+]
+
+
+@dataclass(frozen=True)
+class Citation:
+    """A sentence cut from a passage, and where to find it."""
+
+    source: str
+    location: str
+    quote: str
+    passage_id: str
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that the model says, with the quotations that bear it out, if any do."""
+
+    text: str
+    citations: tuple[Citation, ...] = ()
+
+
+def citations_of(notes: Iterable[Note]) -> tuple[Citation, ...]:
+    """Each quotation once, in order."""
+    return tuple(dict.fromkeys(citation for note in notes for citation in note.citations))
+
+
+@dataclass(frozen=True)
+class Step:
+    """One turn. `notes` are what the next turn took from this one's passages."""
+
+    kind: Literal["search", "recall", "answer"]
+    reasoning: str
+    query: str | None = None
+    passages: tuple[Passage, ...] = ()
+    notes: tuple[Note, ...] = ()
+
+
+@dataclass(frozen=True)
+class Trace:
+    question: str
+    steps: tuple[Step, ...] = ()
+
+    def then(self, step: Step) -> "Trace":
+        return replace(self, steps=(*self.steps, step))
+
+    def noting(self, notes: tuple[Note, ...]) -> "Trace":
+        """The trace with `notes` added to its last step."""
+        if not notes or not self.steps:
+            return self
+        *earlier, last = self.steps
+        noted = replace(last, notes=tuple(dict.fromkeys(last.notes + notes)))
+        return replace(self, steps=(*earlier, noted))
+
+    def count(self, kind: str) -> int:
+        return sum(step.kind == kind for step in self.steps)
+
+    def has_asked(self, query: str, kind: str) -> bool:
+        """Whether a step of this kind had the same query, give or take case and punctuation."""
+        return any(s.kind == kind and words(s.query or "") == words(query) for s in self.steps)
+
+    def notes(self) -> tuple[Note, ...]:
+        return tuple(note for step in self.steps for note in step.notes)
+
+    def passages(self) -> list[Passage]:
+        """What the searches found, each passage once, oldest first."""
+        found = (p for step in self.steps if step.kind == "search" for p in step.passages)
+        return list({(p.source, p.id, p.text): p for p in found}.values())
+
+    def misses(self) -> list[Step]:
+        """The latest steps in a row that gave no note."""
+        noted = [i for i, step in enumerate(self.steps) if step.notes]
+        return list(self.steps[noted[-1] + 1 if noted else 0 :])
+
+    def prefixes(self) -> Iterator[tuple["Trace", Step]]:
+        """Each step, with the trace that led up to it."""
+        return ((replace(self, steps=self.steps[:i]), step) for i, step in enumerate(self.steps))
+
+
+@dataclass(frozen=True)
+class Usage:
+    searches: int
+    input_tokens: int
+    output_tokens: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The result of a question. `grounded` says that every hop behind `answer` has a quotation."""
+
+    answer: str | None
+    grounded: bool
+    stop_reason: StopReason
+    error: str | None
+    citations: tuple[Citation, ...]
+    steps: tuple[Step, ...]
+    usage: Usage
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `autohop ask --json` prints."""
+        return {"version": FORMAT_VERSION, **asdict(self)}

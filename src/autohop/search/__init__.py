@@ -1,0 +1,1 @@
+"""Passages to an index, and queries to hits."""

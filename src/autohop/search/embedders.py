@@ -1,0 +1,66 @@
+"""Text to unit vectors."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from typing import Literal, Protocol
+
+import ctranslate2
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from autohop.models.architectures import bert
+from autohop.models.convert import converted
+from autohop.models.engine import engine_options
+
+Vectors = NDArray[np.float32]
+_BATCH = 4
+
+
+class Embedder(Protocol):
+    def embed(self, texts: Sequence[str]) -> Vectors: ...
+
+
+class BertEmbedder:
+    """A BERT sentence encoder, such as E5, on CTranslate2."""
+
+    def __init__(self, name: str) -> None:
+        folder = converted(name, bert)
+        self._encoder = ctranslate2.Encoder(str(folder), **engine_options())
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(512)
+        pooling = folder / "pooling.json"
+        settings = json.loads(pooling.read_bytes()) if pooling.exists() else {}
+        self._first_token_only = settings.get("pooling_mode_cls_token", False)
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        ids = [self._tokenizer.encode(text).ids for text in texts]
+        by_length = sorted(range(len(ids)), key=lambda i: len(ids[i]))
+        vectors = {}
+        for start in range(0, len(ids), _BATCH):
+            batch = by_length[start : start + _BATCH]
+            states = self._encoder.forward_batch([ids[i] for i in batch]).last_hidden_state
+            if states.device != "cpu":
+                states = states.to(ctranslate2.DataType.float32).to_device(ctranslate2.Device.cpu)
+            for i, tokens in zip(batch, np.array(states), strict=True):
+                vectors[i] = tokens[: 1 if self._first_token_only else len(ids[i])].mean(axis=0)
+        return np.stack([vectors[i] for i in range(len(ids))])
+
+
+@cache
+def _load(name: str) -> Embedder:
+    if name.startswith(("ollama:", "openai:")):
+        from autohop.models.embedding_server import EmbeddingServer
+
+        return EmbeddingServer(name)
+    return BertEmbedder(name)
+
+
+def embed(name: str, texts: Sequence[str], role: Literal["query", "passage"]) -> Vectors:
+    """Embed with the model `name`. The E5 family is told which role the texts play."""
+    prefix = f"{role}: " if "e5-" in name.lower().rsplit("/", 1)[-1] else ""
+    vectors = _load(name).embed([prefix + text for text in texts])
+    unit: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+    return unit

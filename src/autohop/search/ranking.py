@@ -1,0 +1,53 @@
+"""Fuse keyword and vector scores into one ranking."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from autohop.documents.passage import Passage
+from autohop.search.store import bigrams
+from autohop.text import STOP_WORDS, one_line, words
+
+KEYWORD_WEIGHT = 0.4
+NAMED_BONUS = 0.2
+
+
+def query_terms(query: str) -> list[str]:
+    terms = list(dict.fromkeys(re.findall(r"(?:[^\W_]|[\u0300-\u036f])+", bigrams(query.lower()))))
+    return [term for term in terms if term not in STOP_WORDS] or terms
+
+
+def fuse(
+    query: str,
+    keyword: Mapping[int, float],
+    dense: Mapping[int, float],
+    passages: Mapping[int, Passage],
+) -> dict[int, float]:
+    """A weighted sum of both scores, plus a bonus where the query names the passage's title."""
+    keyword, dense = _rescale(keyword, floor=0), _rescale(dense, min(dense.values(), default=0))
+    asked = f" {' '.join(words(query))} "
+    return {
+        row: KEYWORD_WEIGHT * keyword.get(row, 0)
+        + (1 - KEYWORD_WEIGHT) * dense.get(row, 0)
+        + NAMED_BONUS * _is_named(passage.title, asked)
+        for row, passage in passages.items()
+    }
+
+
+def best(scores: Mapping[int, float], passages: Mapping[int, Passage], k: int) -> list[Passage]:
+    """The top `k`, ties broken by id. Text that stands in several places takes one."""
+    hits: dict[tuple[str, str], Passage] = {}
+    for row in sorted(scores, key=lambda row: (-scores[row], passages[row].id)):
+        passage = replace(passages[row], score=scores[row])
+        hits.setdefault((passage.heading, one_line(passage.text)), passage)
+    return list(hits.values())[:k]
+
+
+def _rescale(scores: Mapping[int, float], floor: float) -> dict[int, float]:
+    span = max(scores.values(), default=0) - floor
+    return {row: (score - floor) / span if span else 1.0 for row, score in scores.items()}
+
+
+def _is_named(title: str, asked: str) -> bool:
+    name = words(re.sub(r"\(.*\)$", "", title))
+    return bool(name) and f" {' '.join(name)} " in asked

@@ -1,0 +1,62 @@
+"""What the loop needs from a search, and how a caller's own results are taken in."""
+
+import hashlib
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import fields, replace
+from itertools import islice
+from typing import Any
+
+from autohop.documents.passage import Passage
+from autohop.errors import UsageError
+from autohop.text import clean, one_line
+
+MAX_QUERY_CHARS = 2000
+
+Hit = Passage | str | Mapping[str, Any]
+Retriever = Callable[..., Iterable[Hit]]
+"""Called as `retriever(query, k)`, or with the query alone. Gives hits, best first."""
+
+
+def check_query(text: str, called: str) -> str:
+    text = one_line(clean(text))
+    if not text:
+        raise UsageError(f"the {called} is empty")
+    if len(text) > MAX_QUERY_CHARS:
+        raise UsageError(f"the {called} has {len(text)} characters; the limit is {MAX_QUERY_CHARS}")
+    return text
+
+
+def retrieve(retriever: Retriever, query: str, k: int) -> list[Passage]:
+    hits = retriever(query, k) if _takes_count(retriever) else retriever(query)
+    if isinstance(hits, str | Mapping) or not isinstance(hits, Iterable):
+        raise UsageError(f"a retriever returns a list of hits, not {type(hits).__name__}")
+    return [_as_passage(hit) for hit in islice(hits, k)]
+
+
+def _takes_count(retriever: Retriever) -> bool:
+    try:
+        inspect.signature(retriever).bind("query", 1)
+    except TypeError:
+        return False
+    return True
+
+
+def _as_passage(hit: Hit) -> Passage:
+    if isinstance(hit, str):
+        hit = Passage(text=hit)
+    elif isinstance(hit, Mapping) and isinstance(hit.get("text"), str):
+        known = {f.name: hit[f.name] for f in fields(Passage) if hit.get(f.name) is not None}
+        extra = {key: value for key, value in hit.items() if key not in known}
+        hit = Passage(**{**known, "metadata": {**extra, **known.get("metadata", {})}})
+    elif not isinstance(hit, Passage):
+        raise UsageError(f"a hit is a string, a Passage or a dict with 'text', not {hit!r:.60}")
+    text = clean(hit.text)
+    return replace(
+        hit,
+        text=text,
+        id=str(hit.id) or hashlib.sha256(text.encode()).hexdigest()[:12],
+        title=clean(str(hit.title)),
+        source=str(hit.source),
+        score=float(hit.score),
+    )

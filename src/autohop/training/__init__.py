@@ -1,0 +1,1 @@
+"""Questions to dialogues, and dialogues to a model."""

@@ -1,0 +1,32 @@
+"""Render dialogues into the calls that the built-in model makes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from autohop.reasoning import plan_read_format as form
+from autohop.reasoning.dialect import GiveUp, Search
+from autohop.training.dialogues import Dialogue
+
+
+@dataclass(frozen=True)
+class Example:
+    """The loss covers `reply` alone, so the model is never taught to write a passage."""
+
+    prompt: str
+    reply: str
+
+
+def planning(dialogue: Dialogue) -> Iterator[Example]:
+    ending: form.Plan = dialogue.comparison or dialogue.answer or GiveUp()
+    for before, step in dialogue.trace.prefixes():
+        plan = Search(step.query) if step.query else ending
+        yield Example(form.plan_prompt(before), form.write_plan(plan))
+
+
+def reading(dialogue: Dialogue) -> Iterator[Example]:
+    """Every step whose passages either bear out its note or gave none."""
+    for step in dialogue.trace.steps:
+        passages = form.worth_reading(step.query or "", step.passages)
+        if step.query and passages and all(note.citations for note in step.notes):
+            reply = step.notes[0].text if step.notes else form.UNANSWERABLE
+            yield Example(form.read_prompt(step.query, passages), reply)
