@@ -68,7 +68,8 @@ def read_document(path: Path) -> Document:
     front = match[0] if (match := _FRONT_MATTER.match(text)) else ""
     sections = tuple(_markdown_sections(text, len(front)))
     titles = re.findall(r"^title:[ \"']*(.+?)[ \"']*$", front, re.MULTILINE)
-    titles += [section.headings[0] for section in sections[:3] if section.headings]
+    outermost = {section.headings[0] for section in sections if section.headings}
+    titles += outermost if len(outermost) == 1 else ()
     return Document(str(path), titles[0] if titles else name, text, sections)
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
-from autohop import defaults
 from autohop.errors import ModelError, Stopped
-from autohop.models.load import load_model
+from autohop.models.load import BUILT_IN, load_model
+from autohop.models.manifest import read_manifest
 from autohop.models.model import Message, Model, Request
 from autohop.models.t5 import T5Model
 from autohop.reasoning.citations import support
@@ -35,14 +36,14 @@ class Setup:
 
     @cached_property
     def model(self) -> Model:
-        return load_model(self.model_name, base_url=self.base_url, context_size=self.context_size)
+        name = self.model_name or BUILT_IN
+        return load_model(name, base_url=self.base_url, context_size=self.context_size)
 
     @cached_property
     def untuned(self) -> Model:
         """The model without autohop's training."""
-        if not self.model_name:
-            return T5Model(defaults.BASE_MODEL)
-        return T5Model(self.model.base) if isinstance(self.model, T5Model) else self.model
+        folder = Path(self.model_name or BUILT_IN)
+        return T5Model(read_manifest(folder).base) if folder.is_dir() else self.model
 
 
 def autohop(question: str, setup: Setup) -> Answer:

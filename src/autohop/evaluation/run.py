@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean, median
 
@@ -35,6 +35,7 @@ class Summary:
 
 def evaluate(method: str, questions: Sequence[Question], setup: Setup, out: Path | None) -> Summary:
     """Each result is written to `out`/`method`.jsonl as soon as it is in."""
+    setup = replace(setup)  # The copy has no model yet, and frees the one it loads.
     answers: list[Answer] = []
     with progress.bar(method, len(questions), "questions") as bar:
         for question in questions:

@@ -22,7 +22,8 @@ def t5(weights: Weights, vocabulary: list[str]) -> Any:
         relative_attention_bias=True,
         rms_norm=True,
     )
-    spec.encoder.embeddings[0].weight = spec.decoder.embeddings.weight = weights["shared.weight"]
+    weights.linear(spec.encoder.embeddings[0], "shared")
+    weights.linear(spec.decoder.embeddings, "shared")
     weights.linear(spec.decoder.projection, "lm_head")
     for side, stack in (("encoder", spec.encoder), ("decoder", spec.decoder)):
         stack.scale_embeddings = False
@@ -70,8 +71,8 @@ def bert(weights: Weights, vocabulary: list[str]) -> Any:
         embeddings_merge=specs.common_spec.EmbeddingsMerge.ADD,
     )
     encoder.scale_embeddings = False
-    encoder.embeddings[0].weight = weights["embeddings.word_embeddings.weight"]
-    encoder.embeddings[1].weight = weights["embeddings.token_type_embeddings.weight"]
+    weights.linear(encoder.embeddings[0], "embeddings.word_embeddings")
+    weights.linear(encoder.embeddings[1], "embeddings.token_type_embeddings")
     encoder.position_encodings.encodings = weights["embeddings.position_embeddings.weight"]
     weights.norm(encoder.layernorm_embedding, "embeddings.LayerNorm")
     for number, layer in enumerate(encoder.layer):

@@ -28,8 +28,8 @@ class Weights:
 
     def __init__(self, folder: Path, adapter: Path | None) -> None:
         self.config = json.loads((folder / "config.json").read_text("utf-8"))
-        self._base: Any = safe_open(folder / "model.safetensors", "np")
-        self.names = set(self._base.keys())
+        self._file = folder / "model.safetensors"
+        self.names = set(safe_open(self._file, "np").keys())
         self._lora: dict[str, NDArray[np.float32]] = {}
         if adapter:
             settings = json.loads((adapter / "adapter_config.json").read_text("utf-8"))
@@ -40,15 +40,21 @@ class Weights:
                 self._lora[key] = tensors.get_tensor(name).astype(np.float32)
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
-        tensor: NDArray[np.float32] = self._base.get_tensor(name).astype(np.float32, copy=False)
+        # Opened anew each time, since the pages of a mapped file count as our memory.
+        tensor: NDArray[np.float32] = safe_open(self._file, "np").get_tensor(name)
+        tensor = tensor.astype(np.float32, copy=False)
         layer = name.removesuffix(".weight")
         if (down := self._lora.get(f"{layer}.lora_A.weight")) is not None:
             tensor = tensor + self._scale * self._lora[f"{layer}.lora_B.weight"] @ down
         return tensor
 
     def linear(self, spec: Any, *layers: str) -> None:
-        """Fill `spec` with the given layers, fused into one."""
-        spec.weight = np.concatenate([self[f"{layer}.weight"] for layer in layers])
+        """Fill `spec` with the given layers, fused, and quantised at once to spare memory."""
+        weight = np.concatenate([self[f"{layer}.weight"] for layer in layers])
+        largest = np.abs(weight).max(axis=1)
+        spec.weight_scale = np.float32(127) / np.where(largest > 0, largest, np.float32(127))
+        weight *= spec.weight_scale[:, None]
+        spec.weight = np.rint(weight, out=weight).astype(np.int8)
         if f"{layers[0]}.bias" in self.names:
             spec.bias = np.concatenate([self[f"{layer}.bias"] for layer in layers])
 
@@ -98,10 +104,9 @@ def _convert(
         tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
         size = weights.config["vocab_size"]
         spec = build(weights, [tokenizer.id_to_token(i) or f"<spare{i}>" for i in range(size)])
-        del weights
         bar.update()
         spec.validate()
-        spec.optimize(quantization="int8")
+        spec.optimize()
         bar.update()
         spec.save(str(out))
         shutil.copy(source / "tokenizer.json", out)

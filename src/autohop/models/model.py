@@ -21,7 +21,7 @@ class Request:
     prefix: str = ""
     """The reply starts with this."""
     avoid: str = ""
-    """The reply doesn't hold this."""
+    """The reply doesn't use the token that this starts with."""
     timeout: float | None = None
 
 

@@ -9,7 +9,7 @@ from tokenizers import Tokenizer
 
 from autohop.models.architectures import t5
 from autohop.models.convert import converted
-from autohop.models.engine import engine_options
+from autohop.models.engine import cores, start
 from autohop.models.model import Message, Reply, Request
 from autohop.models.spelling import Speller
 
@@ -25,7 +25,7 @@ class T5Model:
     def __init__(self, base: str, adapter: Path | None = None, dialect: str = "plan-read") -> None:
         folder = converted(base, t5, adapter)
         self.base, self.dialect = base, dialect
-        self._translator = ctranslate2.Translator(str(folder), **engine_options())
+        self._translator = start(ctranslate2.Translator, folder, intra_threads=cores())
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._speller = Speller(self._tokenizer)
 
@@ -38,7 +38,7 @@ class T5Model:
         [result] = self._translator.translate_batch(
             [source],
             target_prefix=[self._tokens(request.prefix)] if request.prefix else None,
-            suppress_sequences=[self._tokens(request.avoid)[:2]] if request.avoid else None,
+            suppress_sequences=[self._tokens(request.avoid)[:1]] if request.avoid else None,
             beam_size=1,
             disable_unk=True,
             max_input_length=0,

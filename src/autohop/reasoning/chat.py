@@ -8,7 +8,7 @@ from autohop.errors import ContextOverflow
 from autohop.models.model import Message, Reply, Request
 from autohop.reasoning import chat_prompt, claims
 from autohop.reasoning.dialect import Decision, Fault, GiveUp, Search, Stage, Turn
-from autohop.reasoning.events import Event, Reasoning
+from autohop.reasoning.events import Event, Noted, Reasoning
 from autohop.reasoning.meter import Meter
 from autohop.reasoning.trace import Trace
 from autohop.text import Growth, one_line, words
@@ -37,7 +37,9 @@ class Chat:
             reply = yield from self._reply(trace, model, stage, fault)
         except ContextOverflow:
             reply = yield from self._reply(trace, model, stage, fault)
-        return self._parse(reply.text, trace)
+        turn = self._parse(reply.text, trace)
+        yield from map(Noted, turn.notes)
+        return turn
 
     def recall(self, trace: Trace, query: str, model: Meter) -> str:
         prompt = f"From your own knowledge, write two or three sentences that answer this: {query}"

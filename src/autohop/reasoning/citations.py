@@ -11,7 +11,11 @@ from autohop.reasoning.trace import Citation
 from autohop.text import has_phrase, stems, words
 
 _COVERAGE = 0.66
-_DENIAL = re.compile(r"\b(?:not|no|never|cannot|none|neither|nor|without)\b|n['’]t\b", re.I)
+_DENIAL = re.compile(r"\b(?:not|no|never|cannot|none|neither|nor|without)\b|\w+n['’]t\b", re.I)
+_OPENER = re.compile(
+    r"^(?:According|After|All|Also|Based|Because|Before|But|Each|However|Since|So|Then|Therefore"
+    r"|These|Those|Thus|Under|\w+ly(?=,))\b"
+)
 _VERDICTS = {"yes", "no"}
 
 
@@ -33,7 +37,8 @@ def support(
     """
     is_verdict = " ".join(words(claim)) in _VERDICTS
     said = query if is_verdict else claim
-    wanted = stems(said) - stems(query) or stems(said)
+    content = stems(_DENIAL.sub("", said))
+    wanted = content - stems(query) or content
     chosen: list[_Sentence] = []
     candidates = list(_sentences(passages))
     missing = wanted
@@ -90,7 +95,7 @@ def _agrees(claim: str, chosen: list[_Sentence]) -> bool:
     if has_phrase(claim, headed):
         return True
     nearby = set(words(" ".join([headed, *(sentence.before for sentence in chosen)])))
-    named = names(claim, from_start=len(words(claim)) <= 4)
+    named = names(_OPENER.sub("", claim), from_start=True)
     return (
         figures(claim) <= figures(headed)
         and all(is_among(word, nearby) for name in named for word in name)

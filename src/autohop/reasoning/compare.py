@@ -1,43 +1,15 @@
 """The comparing step. A small model says what to compare, and code does the arithmetic."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from functools import partial
 from typing import Literal
 
-from dateutil import parser
-
-from autohop.reasoning.names import is_among
+from autohop.reasoning.quantities import same, sizes_of
 from autohop.reasoning.trace import Step, Trace
-from autohop.text import STOP_WORDS, has_phrase, words
+from autohop.text import has_phrase, words
 
 Operator = Literal["lowest", "highest", "same"]
-
-_NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve thirteen \
-fourteen fifteen sixteen seventeen eighteen nineteen twenty"
-_NUMBERS = {word: str(value) for value, word in enumerate(_NUMBER_WORDS.split())}
-_SCALES = {"hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "billion": 1e9, "bn": 1e9}
-_UNITS = {
-    "time": {"second": 1, "minute": 60, "min": 60, "hour": 3600, "day": 86400, "week": 604800}
-    | {"month": 2629800, "year": 31557600},
-    "length": {"mm": 0.001, "cm": 0.01, "m": 1, "metre": 1, "meter": 1, "km": 1000}
-    | {"kilometre": 1000, "kilometer": 1000, "inch": 0.0254, "inche": 0.0254}
-    | {"ft": 0.3048, "foot": 0.3048, "feet": 0.3048, "mi": 1609.344, "mile": 1609.344},
-    "mass": {"g": 0.001, "gram": 0.001, "kg": 1, "kilogram": 1, "tonne": 1000, "lb": 0.45359},
-    "data": {"kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12},
-}
-_AMOUNT = re.compile(
-    rf"(?P<minus>(?<!\w)[-−])?(?P<currency>[$£€¥])?(?P<number>\d+(?:,\d{{3}})*(?:\.\d+)?)"
-    rf"(?:\s*(?P<scale>{'|'.join(_SCALES)})\b)?[\s-]*(?P<unit>[a-z]*)"
-)
-_MONTH = r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"  # noqa: E501
-_DAY = r"\b\d\d?(?:st|nd|rd|th)?\b"
-_DATE = re.compile(
-    rf"(?:{_DAY} (?:of )?)?{_MONTH}\.?(?: {_DAY})?(?:,? \d{{3,4}}\b)?|\b\d{{4}}-\d\d-\d\d\b"
-    r"|\b\d\d?(?::\d\d)? ?[ap]m\b|\b\d\d?:\d\d\b"
-)
-_NUMERIC_DATE = re.compile(r"\b\d\d?[/.]\d\d?[/.]\d{4}\b")
 
 
 @dataclass(frozen=True)
@@ -50,100 +22,36 @@ class Comparison:
 
 def chain_ends(options: Sequence[str], trace: Trace) -> list[Step] | None:
     """For each option, the step that ends the chain of searches that began with it."""
-    steps = [step for step in trace.steps if step.notes]
-    ends: list[Step] = []
-    for option in options:
-        named = set(words(option))
-        overlap = [len(named & set(words(step.query or ""))) / (len(named) or 1) for step in steps]
-        if max(overlap, default=0) <= 0.5:
+    rest = [step for step in trace.steps if step.notes]
+    starts: dict[str, Step] = {}
+    for option in sorted(options, key=len, reverse=True):  # "Heat Wave" chooses before "Heat".
+        start = max(rest, key=partial(_mentions, option), default=None)
+        if start is None or _mentions(option, start) <= 0.5:
             return None
-        exact = [has_phrase(option, step.query or "") for step in steps]
-        first = max(range(len(steps)), key=lambda i: (steps[i] not in ends, exact[i], overlap[i]))
-        end = steps[first]
-        for later in steps[first + 1 :]:
-            if has_phrase(end.notes[0].text, later.query or ""):
-                end = later
-        if overlap[first] <= 0.5:
-            return None
-        ends.append(end)
-    return ends
+        starts[option] = start
+        rest.remove(start)
+
+    def follow(step: Step) -> Step:
+        for later in rest:
+            if has_phrase(step.notes[0].text, later.query or ""):
+                step = later
+        return step
+
+    return [follow(starts[option]) for option in options]
+
+
+def _mentions(option: str, step: Step) -> float:
+    """The share of the option's words that the query has, and one more if they are in a row."""
+    named, query = set(words(option)), step.query or ""
+    return len(named & set(words(query))) / (len(named) or 1) + has_phrase(option, query)
 
 
 def compare(comparison: Comparison, values: Sequence[str]) -> str | None:
     """The winning option, or yes or no. None if the values tie or can't be put in order."""
     if comparison.operator == "same":
-        return "yes" if all(_same(values[0], value) for value in values[1:]) else "no"
-    sizes = _sizes(values)
+        return "yes" if all(same(values[0], value) for value in values[1:]) else "no"
+    sizes = sizes_of(values)
     if sizes is None:
         return None
     best = min(sizes) if comparison.operator == "lowest" else max(sizes)
     return comparison.options[sizes.index(best)] if sizes.count(best) == 1 else None
-
-
-def _same(one: str, other: str) -> bool:
-    """Equal amounts or dates, or one wording within the other, as "Lyon" is in "Lyon, France"."""
-    if all(re.match(r"\W?\d|" + _MONTH, _digits(value)) for value in (one, other)):
-        sizes = _sizes([one, other])
-        plain = all(len(words(value)) <= 3 for value in (one, other))
-        if sizes and plain and (sizes[0] != sizes[1] or not _leftover(one) or not _leftover(other)):
-            return sizes[0] == sizes[1]
-    short, long = sorted((set(words(v)) - STOP_WORDS or {v} for v in (one, other)), key=len)
-    return all(is_among(word, long) for word in short)
-
-
-def _leftover(value: str) -> bool:
-    """Whether `value` says more than a date or an amount, as "12 Mill Lane" does."""
-    return bool(words(_AMOUNT.sub("", _DATE.sub("", _digits(value)), count=1)))
-
-
-def _digits(value: str) -> str:
-    return re.sub(r"[a-z]+", lambda word: _NUMBERS.get(word[0], word[0]), value.lower())
-
-
-def _sizes(values: Sequence[str]) -> list[float] | None:
-    texts = [_digits(value) for value in values]
-    if any(_NUMERIC_DATE.search(text) for text in texts):
-        # 01/02/2024 is read both ways, and counts only if the order doesn't depend on that.
-        one, other = ([_date(text, day_first) for text in texts] for day_first in (True, False))
-        if None in one or None in other:
-            return None
-        ranks = [[float(sum(x < y for x in d)) for y in d] for d in (one, other)]  # type: ignore[operator]
-        return ranks[0] if ranks[0] == ranks[1] else None
-    if any(_DATE.search(text) or re.search(r"\d ?bce?\b", text) for text in texts):
-        dates = [date for text in texts if (date := _date(text)) is not None]
-        return dates if len(dates) == len(texts) else None
-    amounts = [amount for text in texts if (amount := _amount(text))]
-    if len(amounts) < len(texts) or len({kind for _, kind in amounts} - {""}) > 1:
-        return None
-    return [size for size, _ in amounts]
-
-
-def _date(text: str, day_first: bool = False) -> float | None:
-    """A date as a number of years."""
-    if ancient := re.search(r"(\d+) ?bce?\b", text):
-        return -float(ancient[1])
-    written = " ".join(_NUMERIC_DATE.findall(text)[:1] or _DATE.findall(text)[:1])
-    year = re.search(r"\b\d{3,4}\b", text)
-    if not written:
-        return float(year[0]) if year else None
-    try:
-        default = datetime(int(year[0]) if year else 2000, 1, 1)
-        moment = parser.parse(written, default=default, dayfirst=day_first and "-" not in written)
-    except (ValueError, OverflowError):
-        return None
-    return moment.year + (moment - datetime(moment.year, 1, 1)).total_seconds() / (366 * 86400)
-
-
-def _amount(text: str) -> tuple[float, str] | None:
-    """The first number, in its base unit, and what it measures."""
-    if not (match := _AMOUNT.search(text)):
-        return None
-    size = float(match["number"].replace(",", "")) * _SCALES.get(match["scale"], 1)
-    size = -size if match["minus"] else size
-    unit = match["unit"].removesuffix("s")
-    if match["currency"]:
-        return size * (1e6 if unit == "m" else 1), match["currency"]
-    for kind, factors in _UNITS.items():
-        if unit in factors:
-            return size * factors[unit], kind
-    return size, ""

@@ -7,7 +7,7 @@ from autohop import defaults
 from autohop.documents.passage import Passage
 from autohop.errors import ModelError, Stopped, UsageError
 from autohop.reasoning.dialect import Conclude, Decision, Dialect, Fault, GiveUp, Search, Stage
-from autohop.reasoning.events import Corrected, Event, Found, Noted, Recalled, Searching
+from autohop.reasoning.events import Corrected, Event, Found, Recalled, Searching
 from autohop.reasoning.meter import Meter
 from autohop.reasoning.trace import Answer, Step, StopReason, Trace, citations_of
 from autohop.search.retriever import MAX_QUERY_CHARS, Retriever, retrieve
@@ -48,8 +48,6 @@ def run(
             stage = "guess" if guessing else _stage(trace, budget)
             turn = yield from dialect.turn(trace, model, stage, fault)
             trace, thought = trace.noting(turn.notes), f"{thought} {turn.reasoning}".strip()
-            yield from map(Noted, turn.notes)
-
             decision = turn.decision
             if not trace.steps and isinstance(decision, Conclude | GiveUp):
                 yield Corrected("Nothing has been searched yet.")

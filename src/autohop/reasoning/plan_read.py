@@ -8,7 +8,7 @@ from autohop.reasoning import plan_read_format as form
 from autohop.reasoning.citations import is_derived, support
 from autohop.reasoning.compare import Comparison, chain_ends, compare
 from autohop.reasoning.dialect import Conclude, Decision, Fault, GiveUp, Search, Stage, Turn
-from autohop.reasoning.events import Event, Reasoning
+from autohop.reasoning.events import Event, Noted, Reasoning
 from autohop.reasoning.meter import Meter
 from autohop.reasoning.narration import compared, learned, needed
 from autohop.reasoning.trace import Note, Step, Trace, citations_of
@@ -16,6 +16,7 @@ from autohop.text import words
 
 _PLAN_TOKENS = 96
 _NOTE_TOKENS = 40
+SURE_ABSTENTION = 0.7
 
 
 class PlanRead:
@@ -28,6 +29,7 @@ class PlanRead:
         opening = ""
         if not fault:
             notes = _notes(trace.steps[-1], model) if trace.steps else ()
+            yield from map(Noted, notes)
             trace = trace.noting(notes)
             opening = learned(trace) + " "
             yield Reasoning(opening)
@@ -49,9 +51,11 @@ def _notes(step: Step, model: Meter) -> tuple[Note, ...]:
     passages = form.worth_reading(query, step.passages)
     if not passages:
         return ()
-    text = _read(query, passages, model).text
-    citations = () if text == form.UNANSWERABLE else support(text, passages, query)
-    return (Note(text, citations),) if citations else ()
+    reply = _read(query, passages, model)
+    if reply.text == form.UNANSWERABLE and (reply.probability or 1) < SURE_ABSTENTION:
+        reply = _read(query, passages, model, must_answer=True)
+    citations = () if reply.text == form.UNANSWERABLE else support(reply.text, passages, query)
+    return (Note(reply.text, citations),) if citations else ()
 
 
 def _decide(

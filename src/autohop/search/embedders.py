@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Literal, Protocol
 
@@ -12,7 +13,7 @@ from tokenizers import Tokenizer
 
 from autohop.models.architectures import bert
 from autohop.models.convert import converted
-from autohop.models.engine import engine_options
+from autohop.models.engine import cores, start
 
 Vectors = NDArray[np.float32]
 _BATCH = 4
@@ -27,7 +28,8 @@ class BertEmbedder:
 
     def __init__(self, name: str) -> None:
         folder = converted(name, bert)
-        self._encoder = ctranslate2.Encoder(str(folder), **engine_options())
+        # A batch for each core is quicker than all cores on one batch.
+        self._encoder = start(ctranslate2.Encoder, folder, inter_threads=cores(), intra_threads=1)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(512)
@@ -38,15 +40,17 @@ class BertEmbedder:
     def embed(self, texts: Sequence[str]) -> Vectors:
         ids = [self._tokenizer.encode(text).ids for text in texts]
         by_length = sorted(range(len(ids)), key=lambda i: len(ids[i]))
-        vectors = {}
-        for start in range(0, len(ids), _BATCH):
-            batch = by_length[start : start + _BATCH]
-            states = self._encoder.forward_batch([ids[i] for i in batch]).last_hidden_state
-            if states.device != "cpu":
-                states = states.to(ctranslate2.DataType.float32).to_device(ctranslate2.Device.cpu)
-            for i, tokens in zip(batch, np.array(states), strict=True):
-                vectors[i] = tokens[: 1 if self._first_token_only else len(ids[i])].mean(axis=0)
-        return np.stack([vectors[i] for i in range(len(ids))])
+        batches = [by_length[i : i + _BATCH] for i in range(0, len(ids), _BATCH)]
+        with ThreadPoolExecutor(cores()) as pool:
+            pooled = pool.map(self._pooled, ([ids[i] for i in batch] for batch in batches))
+            return np.concatenate(list(pooled))[np.argsort(by_length)]
+
+    def _pooled(self, batch: list[list[int]]) -> Vectors:
+        states = self._encoder.forward_batch(batch).last_hidden_state
+        if states.device != "cpu":
+            states = states.to(ctranslate2.DataType.float32).to_device(ctranslate2.Device.cpu)
+        lengths = [1 if self._first_token_only else len(ids) for ids in batch]
+        return np.stack([row[:n].mean(0) for row, n in zip(np.array(states), lengths, strict=True)])
 
 
 @cache

@@ -8,7 +8,7 @@ from autohop.documents.passage import Passage
 from autohop.search.store import bigrams
 from autohop.text import STOP_WORDS, one_line, words
 
-KEYWORD_WEIGHT = 0.4
+KEYWORD_WEIGHT = 0.3
 NAMED_BONUS = 0.2
 
 

@@ -1,0 +1,67 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from fake_server import FakeServer
+from hypothesis import settings
+
+from autohop import Index
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+EXAMPLE = Path(__file__).parent.parent / "examples" / "office"
+
+
+@pytest.fixture(autouse=True)
+def clean_environment(monkeypatch, tmp_path):
+    """No test sees the developer's keys, servers or settings."""
+    for name in os.environ:
+        is_ours = name.startswith(("AUTOHOP_", "OPENAI_", "ANTHROPIC_", "OLLAMA_"))
+        if is_ours and name != "AUTOHOP_CACHE":
+            monkeypatch.delenv(name)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, list):
+            content = "".join(json.dumps(record) + "\n" for record in content)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def example():
+    return EXAMPLE
+
+
+@pytest.fixture(scope="session")
+def office(tmp_path_factory):
+    """The example folder, indexed with the real embedder."""
+    with Index(tmp_path_factory.mktemp("office")) as index:
+        index.add(EXAMPLE)
+        yield index
+
+
+@pytest.fixture
+def server():
+    with FakeServer() as fake:
+        yield fake
+
+
+@pytest.fixture
+def cli():
+    def run(*arguments, **variables):
+        command = [sys.executable, "-m", "autohop", *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)
+
+    return run

@@ -1,0 +1,69 @@
+"""An HTTP server on loopback that plays back prepared responses."""
+
+import json
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass
+class Response:
+    body: str
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+    hang: bool = False
+
+
+def sse(*records):
+    lines = (r if isinstance(r, str) else json.dumps(r, ensure_ascii=False) for r in records)
+    return Response("".join(f"data: {line}\n\n" for line in lines))
+
+
+def delta(**fields):
+    return {"choices": [{"index": 0, "delta": fields, "finish_reason": None}]}
+
+
+def says(*pieces):
+    return sse(*(delta(content=piece) for piece in pieces), "[DONE]")
+
+
+def error(status, message, headers=None, **fields):
+    return Response(json.dumps({"error": {"message": message, **fields}}), status, headers or {})
+
+
+class FakeServer(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.responses, self.requests = [], []
+        self.closing = threading.Event()
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+    @property
+    def bodies(self):
+        return [body for _, _, body in self.requests]
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append((self.path, self.headers, body))
+        response = self.server.responses.pop(0)
+        self.send_response(response.status)
+        for name, value in response.headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(response.body.encode())
+        if response.hang:
+            self.server.closing.wait(30)
+
+    def log_message(self, *_):
+        pass

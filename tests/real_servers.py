@@ -1,0 +1,80 @@
+"""Start real model servers on loopback, with SmolLM2-135M-Instruct."""
+
+import os
+import shutil
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+
+import httpx
+import pytest
+
+CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+CHAT_FILES = ["*.json", "model.safetensors", "merges.txt"]
+TEMPLATE = (
+    "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}"
+    "<|im_start|>assistant\n"
+)
+
+
+def program(name):
+    """A missing server skips its tests, except in CI."""
+    if not shutil.which(name):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not on the PATH")
+    return name
+
+
+def free_port():
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", 0))
+        return listener.getsockname()[1]
+
+
+@contextmanager
+def serving(command, health, env=None):
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = subprocess.Popen(command, env=env, **quiet)
+    try:
+        for _ in range(600):
+            assert process.poll() is None, f"{command[0]} exited"
+            try:
+                if httpx.get(health, trust_env=False).is_success:
+                    break
+            except httpx.TransportError:
+                pass
+            time.sleep(0.2)
+        yield
+    finally:
+        process.terminate()
+        process.wait()
+
+
+@contextmanager
+def ollama(home):
+    """Yields the address, and the GGUF file that importing the weights made."""
+    from huggingface_hub import snapshot_download
+
+    host = f"127.0.0.1:{free_port()}"
+    env = {**os.environ, "HOME": str(home), "OLLAMA_HOST": host, "OLLAMA_NO_CLOUD": "1"}
+    env["OLLAMA_MODELS"] = str(home / "models")
+    with serving([program("ollama"), "serve"], f"http://{host}", env):
+        shutil.copytree(snapshot_download(CHAT_MODEL, allow_patterns=CHAT_FILES), home / "weights")
+        recipe = f'FROM ./weights\nTEMPLATE """{TEMPLATE}"""\nPARAMETER num_thread 1\n'
+        (home / "Modelfile").write_text(recipe)
+        subprocess.run(["ollama", "create", "smol"], cwd=home, env=env, check=True)
+        yield host, max((home / "models" / "blobs").glob("*"), key=is_gguf)
+
+
+def is_gguf(path):
+    with path.open("rb") as file:
+        return file.read(4) == b"GGUF"
+
+
+@contextmanager
+def llama_cpp(gguf, key, context):
+    port = free_port()
+    command = [program("llama-server"), "-m", gguf, "--host", "127.0.0.1", "--port", str(port)]
+    command += ["--api-key", key, "-c", str(context), "-np", "1", "-t", "1"]
+    with serving(command, f"http://127.0.0.1:{port}/health"):
+        yield f"http://127.0.0.1:{port}/v1"

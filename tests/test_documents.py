@@ -1,0 +1,128 @@
+import gzip
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from autohop import AutohopError
+from autohop.documents import files
+from autohop.documents.corpus import read_corpus
+from autohop.documents.files import Document, Section, read_document, walk
+from autohop.documents.split import PASSAGE_CHARS, split
+from autohop.text import sentences
+
+
+def passages_of(path):
+    return list(split(read_document(path)))
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ["Dr. Amsel met J. R. Hartley of Acme Inc. in St. Ives.", "It cost £3.50."],
+        ['She said "stop."', "He didn't!", "Why?"],
+        ["A line that is\nwrapped goes on."],
+        ["今日は晴れです。", "明日は雨です。"],
+    ],
+)
+def test_sentences(expected):
+    text = " ".join(expected)
+    assert [text[a:b] for a, b in sentences(text)] == expected
+
+
+def test_list_items_rows_and_fields_are_sentences():
+    lines = ["1. Open it", "2. Shut it", "- eggs", "| a | b |", "Phone: 12", "Fax: 13"]
+    text = "\n".join(lines)
+    assert [text[a:b] for a, b in sentences(text)] == lines
+
+
+def test_passages_carry_title_heading_and_place(write):
+    path = write("a.md", "# Handbook\n\nHello.\n\n## Lifts\n\n```\n# no heading\n```\nTwo lifts.\n")
+    first, second = passages_of(path)
+    assert (first.title, first.text, first.location) == ("Handbook", "Hello.", "Handbook, line 3")
+    assert (second.heading, second.location) == ("Handbook > Lifts", "Lifts, lines 7-10")
+    assert path.read_text()[second.start :].startswith(second.text)
+
+
+def test_front_matter_gives_the_title(write):
+    found = passages_of(write("a.md", '---\ntitle: "Leave policy"\n---\nYou get 25 days.\n'))
+    assert {p.title for p in found} == {"Leave policy"}
+    assert found[-1].text == "You get 25 days."
+
+
+def test_a_heading_with_nothing_under_it_is_kept(write):
+    found = passages_of(write("a.md", "# Jobs\n## Ring the vet\n## Pay rent\nBy Friday.\n## Last"))
+    assert [p.text for p in found] == ["## Ring the vet", "By Friday.", "## Last"]
+
+
+def test_passages_end_with_sentences(write):
+    found = passages_of(write("a.txt", "The mill stands by the river and is very old. " * 100))
+    assert len(found) > 5
+    assert all(p.text.startswith("The mill") and p.text.endswith("old.") for p in found)
+
+
+@given(st.lists(st.sampled_from(["word ", "End. ", "\n", "\n\n", "- ", "x" * 900, "語。", "é"])))
+def test_splitting_is_bounded_and_loses_nothing(pieces):
+    text = "".join(pieces)
+    found = list(split(Document("a", "a", text, (Section((), 0, len(text)),))))
+    assert all(0 < len(p.text) <= PASSAGE_CHARS for p in found)
+    assert all(text[p.start :].startswith(p.text) for p in found)
+    assert "".join("".join(p.text.split()) for p in found) == "".join(text.split())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_encodings_and_line_ends_make_no_difference(write, encoding, newline):
+    text = "# Jølsen\n\nThe café charges £4 – or €5.\n".replace("\n", newline)
+    [passage] = passages_of(write("A.MD", text.encode(encoding)))
+    assert (passage.title, passage.text) == ("Jølsen", "The café charges £4 – or €5.")
+
+
+def test_a_file_past_the_limit_is_refused(write, monkeypatch):
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 5)
+    with pytest.raises(AutohopError, match="larger than the limit"):
+        read_document(write("a.txt", "six or more"))
+
+
+def test_walk_skips_hidden_files_and_links_that_leave(write, tmp_path):
+    kept = write("docs/sub/a.txt", "a")
+    write("docs/.git/b.txt", "b")
+    write("docs/~$c.txt", "c")
+    Path("docs/out.txt").symlink_to(write("secret.txt", "s"))
+    Path("docs/loop").symlink_to(tmp_path / "docs")
+    assert list(walk(tmp_path / "docs")) == [kept]
+
+
+FLASHRAG = '{"id": 7, "contents": "\\"Aaron\\"\\nHe said \\"go\\"."}\n\n'
+DPR = 'id\ttext\ttitle\r\n7\t"He said ""go""."\tAaron\r\n'
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("c.jsonl", FLASHRAG),
+        ("c.jsonl", "\ufeff" + FLASHRAG),
+        ("c.jsonl", '{"id": "7", "title": "Aaron", "text": "He said \\"go\\".\\u0000\\ud800"}'),
+        ("c.TSV", DPR),
+        ("c.tsv.gz", gzip.compress(DPR.encode())),
+    ],
+)
+def test_corpus_formats(write, name, content):
+    [row] = read_corpus(write(name, content))
+    assert (row.id, row.title, row.text) == ("7", "Aaron", 'He said "go".')
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("c.jsonl", FLASHRAG + "{oops", "line 3: not JSON"),
+        ("c.jsonl", '{"id": 1}', "line 1: the field 'contents' is missing"),
+        ("c.jsonl", "[1]", "line 1: not a JSON object"),
+        ("c.tsv", DPR + "8\tshort\n", "line 3: 2 columns, not 3"),
+        ("c.tsv", "a\tb\n", "must name the columns"),
+    ],
+)
+def test_a_bad_row_is_named(write, name, content, message):
+    with pytest.raises(AutohopError, match=message):
+        list(read_corpus(write(name, content)))

@@ -1,0 +1,74 @@
+"""The int8 models that we convert, against their sources in transformers."""
+
+import shutil
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from tokenizers import Tokenizer
+
+from autohop import defaults
+from autohop.models import convert
+from autohop.models.architectures import bert
+from autohop.models.hub import fetch
+from autohop.models.spelling import Speller
+from autohop.search.embedders import embed
+
+
+@pytest.fixture(scope="module")
+def tokenizer():
+    return Tokenizer.from_file(str(fetch(defaults.BASE_MODEL) / "tokenizer.json"))
+
+
+def through_t5(tokenizer, text):
+    return tokenizer.decode(tokenizer.encode(Speller(tokenizer).fold(text)).ids)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Łódź",
+        "Ingrid Jølsen",
+        "Şaban",
+        "北京",
+        "Ἀθῆναι",
+        r"C:\temp\{id}",
+        "5 m²",
+        "Zoe\u0308",
+        "£9",
+    ],
+)
+def test_names_keep_their_letters(tokenizer, name):
+    source = f"It was in {name}, they say."
+    written = through_t5(tokenizer, f"Search: Where is {name}?")
+    assert Speller(tokenizer).restore(written, source) == f"Search: Where is {name}?"
+
+
+@given(st.text("abŁøžğı", min_size=1, max_size=12))
+def test_any_copied_word_comes_back(tokenizer, word):
+    assert Speller(tokenizer).restore(through_t5(tokenizer, word), f"See {word} now") == word
+
+
+def test_the_embedder_matches_transformers():
+    transformers = pytest.importorskip("transformers")
+    texts = ["Our lifts are maintained by Jølsen Elevator. " * 5, "Short."]
+    folder = fetch(defaults.EMBEDDER)
+    model = transformers.AutoModel.from_pretrained(folder)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    for text, ours in zip(texts, embed(defaults.EMBEDDER, texts, "passage"), strict=True):
+        states = model(**tokenizer(f"passage: {text}", return_tensors="pt")).last_hidden_state
+        theirs = states[0].mean(0).detach().numpy()
+        assert ours @ theirs / np.linalg.norm(theirs) > 0.995
+
+
+def test_an_interrupted_conversion_is_done_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("AUTOHOP_CACHE", str(tmp_path))
+
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(shutil, "copy", interrupted)
+        convert.converted(defaults.EMBEDDER, bert)
+    assert (convert.converted(defaults.EMBEDDER, bert) / "tokenizer.json").exists()

@@ -1,0 +1,79 @@
+"""SmolLM2-135M behind Ollama, behind llama.cpp and in this process.
+
+It is too small to answer well, so these test the path and not the answer.
+"""
+
+import pytest
+import real_servers
+from scripted import QUESTION, search
+
+from autohop import ask, load_model
+from autohop.errors import ContextOverflow
+from autohop.models.model import Message, Request
+from autohop.reasoning.meter import Meter
+
+KEY = "the-right-key"
+CONTEXT = 1024
+
+
+@pytest.fixture(scope="module")
+def ollama(tmp_path_factory):
+    with real_servers.ollama(tmp_path_factory.mktemp("ollama")) as served:
+        yield served
+
+
+@pytest.fixture(scope="module")
+def llama_cpp(ollama):
+    with real_servers.llama_cpp(ollama[1], KEY, CONTEXT) as url:
+        yield url
+
+
+@pytest.fixture
+def model(request, monkeypatch):
+    if request.param == "ollama":
+        monkeypatch.setenv("OLLAMA_HOST", request.getfixturevalue("ollama")[0])
+        return load_model("ollama:smol", context_size=CONTEXT)
+    if request.param == "llama.cpp":
+        monkeypatch.setenv("OPENAI_API_KEY", KEY)
+        url = request.getfixturevalue("llama_cpp")
+        return load_model("openai:smol", base_url=url, context_size=CONTEXT)
+    pytest.importorskip("torch")
+    return load_model(f"hf:{real_servers.CHAT_MODEL}", context_size=CONTEXT)
+
+
+def asking(text, **options):
+    return Request((Message("user", text),), 16, **options)
+
+
+@pytest.mark.parametrize("model", ["ollama", "llama.cpp", "hf"], indirect=True)
+def test_streaming_usage_and_stop(model):
+    question = "What is the capital of France?"
+    meter = Meter(model)
+    pieces = list(meter.stream(asking(question), lambda piece: [piece]))
+    assert len(pieces) > 2
+    assert "Paris" in "".join(pieces)
+    assert meter.usage(0).input_tokens > 10
+    assert meter.complete(asking(question, stop=("Paris",))).text == "The capital of France is"
+
+
+@pytest.mark.parametrize("model", ["ollama", "llama.cpp"], indirect=True)
+def test_the_loop_ends_with_a_stated_reason(model):
+    result = ask(QUESTION, search, model=model, max_searches=2)
+    assert result.error is None
+    assert result.stop_reason in ("answered", "not_found", "budget", "repeated", "unparsable")
+    assert result.usage.input_tokens > 200
+
+
+@pytest.mark.parametrize("model", ["ollama", "llama.cpp"], indirect=True)
+def test_a_long_prompt_is_never_cut_in_silence(model):
+    with pytest.raises(ContextOverflow):
+        Meter(model).complete(asking("word " * 3000))
+    assert model.context_size <= CONTEXT
+
+
+def test_a_wrong_key_and_a_missing_model(ollama, llama_cpp, monkeypatch):
+    missing = ask(QUESTION, search, model=load_model("ollama:absent", base_url=ollama[0]))
+    assert "'absent' not found" in missing.error
+    monkeypatch.setenv("OPENAI_API_KEY", "a-wrong-key")
+    refused = ask(QUESTION, search, model=load_model("openai:smol", base_url=llama_cpp))
+    assert "refused the API key" in refused.error
