@@ -36,6 +36,7 @@ class FakeServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.responses, self.requests = [], []
+        self.on_request = lambda: None
         self.closing = threading.Event()
 
     def __enter__(self):
@@ -56,6 +57,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append((self.path, self.headers, body))
+        self.server.on_request()
         response = self.server.responses.pop(0)
         self.send_response(response.status)
         for name, value in response.headers.items():

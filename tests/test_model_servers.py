@@ -1,6 +1,7 @@
 """Each way in which model servers differ, played back by a fake one."""
 
 import json
+import threading
 
 import pytest
 from fake_server import Response, delta, error, says, sse
@@ -143,6 +144,13 @@ def test_a_silent_server_meets_the_deadline(server, model):
     server.responses = [says("Search: lifts"), Response("", hang=True)]
     result = ask(QUESTION, search, model=model, deadline=2)
     assert (result.stop_reason, len(result.steps)) == ("deadline", 1)
+
+
+def test_endless_thinking_can_be_cancelled(server, model):
+    cancel = threading.Event()
+    server.responses = [Response(sse(delta(reasoning="hmm")).body, hang=True)]
+    server.on_request = cancel.set
+    assert ask(QUESTION, search, model=model, cancel=cancel).stop_reason == "cancelled"
 
 
 def test_a_server_that_is_down():

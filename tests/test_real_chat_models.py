@@ -50,7 +50,7 @@ def test_streaming_usage_and_stop(model):
     question = "What is the capital of France?"
     meter = Meter(model)
     pieces = list(meter.stream(asking(question), lambda piece: [piece]))
-    assert len(pieces) > 2
+    assert sum(map(bool, pieces)) > 2
     assert "Paris" in "".join(pieces)
     assert meter.usage(0).input_tokens > 10
     assert meter.complete(asking(question, stop=("Paris",))).text == "The capital of France is"

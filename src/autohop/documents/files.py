@@ -1,5 +1,6 @@
 """Find and read text and Markdown files."""
 
+import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -45,7 +46,10 @@ def walk(folder: Path) -> Iterator[Path]:
             if path.is_file() and path.resolve().is_relative_to(folder):
                 yield path
         elif path.is_dir():
-            yield from walk(path)
+            try:
+                yield from walk(path)
+            except PermissionError as error:
+                logging.getLogger("autohop").warning("skipped %s: %s", path, error.strerror)
         elif path.is_file():
             yield path
 

@@ -59,7 +59,7 @@ def single(question: str, setup: Setup) -> Answer:
     """Plain retrieval-augmented generation: one search with the question, and one reading."""
     model = Meter(setup.untuned, setup.deadline)
     passages = tuple(retrieve(setup.retriever, question, SINGLE_TOP_K))
-    steps = (Step("search", "", question, passages),)
+    steps: tuple[Step, ...] = (Step("search", "", question, passages),)
     context = "\n".join(excerpt(question, passage) for passage in passages)
     prompt = f"{_SINGLE_TASK}\n\n{context}\n\nQuestion: {question}\nAnswer:"
     tokens = 32 if isinstance(setup.untuned, T5Model) else model.context_size // 16

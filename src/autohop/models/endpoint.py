@@ -4,7 +4,7 @@ import json
 import os
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -24,6 +24,7 @@ _PROVIDERS = {
     "ollama": ("OLLAMA_HOST", "http://127.0.0.1:11434", "OLLAMA_API_KEY"),
 }
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_NO_PROXY = dict.fromkeys(("all://localhost", "all://127.0.0.1", "all://[::1]"))
 
 
 class Refused(ModelError):
@@ -52,8 +53,7 @@ class Endpoint:
         end = time.monotonic() + (timeout or float("inf"))
         url = self.url.copy_with(path=self.url.path.rstrip("/") + path)
         try:
-            # A proxy has no business with a server on this machine.
-            with httpx.Client(headers=self.headers, trust_env=url.host not in _LOOPBACK) as client:
+            with httpx.Client(headers=self.headers, mounts=_NO_PROXY) as client:
                 for attempt in range(RETRIES + 1):
                     patience = min(max(end - time.monotonic(), 0.001), _SILENCE)
                     limits = httpx.Timeout(patience, connect=min(patience, 10))
@@ -141,10 +141,8 @@ def _wait(response: httpx.Response, attempt: int) -> float | None:
 def _message(body: Any) -> str:
     """The message in an error body, whether that is flat, nested or not JSON at all."""
     if isinstance(body, str):
-        try:
+        with suppress(ValueError):
             body = json.loads(body)
-        except ValueError:
-            return body
     if isinstance(body, dict):
         for key in ("message", "error", "detail"):
             if body.get(key):

@@ -11,7 +11,6 @@ from autohop.models.model import Reply, Request
 from autohop.models.visible import VisibleText
 from autohop.models.wires import WIRES, Delta, Json
 
-_DISPENSABLE = ("max_tokens", "temperature", "stop", "stream_options")
 _TOO_LONG = re.compile(r"context[ _](?:length|size|window)|prompt is too long", re.IGNORECASE)
 _STATED_LIMIT = re.compile(r"(?:context (?:length|size)(?: is| of)? \(?|> )(\d{3,})")
 
@@ -38,8 +37,7 @@ class ServerModel:
             for delta in deltas:
                 input_tokens = delta.input_tokens or input_tokens
                 output_tokens = delta.output_tokens or output_tokens
-                if piece := visible.add(delta.text):
-                    yield piece
+                yield visible.add(delta.text)  # Empty too, so that a deadline is seen in time.
                 if visible.stopped:
                     break
         if piece := visible.rest():
@@ -68,9 +66,8 @@ class ServerModel:
                     smaller = stated[0] if stated else self._estimate(request) * 2 // 3
                     self.context_size = min(smaller, self.context_size * 3 // 4)
                     raise ContextOverflow(f"{refusal} (try a lower --context-size)") from refusal
-                named = [
-                    f for f in _DISPENSABLE if f in body and re.search(rf"\b{f}\b", refusal.said)
-                ]
+                sent = [field for field in self._wire.dispensable if field in body]
+                named = [field for field in sent if re.search(rf"\b{field}\b", refusal.said)]
                 if refusal.status not in (400, 422) or not named:
                     raise
                 self._refused_fields.add(named[0])
@@ -84,10 +81,9 @@ class ServerModel:
                     return
                 if line.startswith("error:"):
                     raise self._endpoint.refusal(200, line.removeprefix("error:"))
-                if data.startswith("{"):
-                    delta = self._delta(data)
-                    finished |= delta.finished
-                    yield delta
+                delta = self._delta(data) if data.startswith("{") else Delta()
+                finished |= delta.finished
+                yield delta
         if not finished:
             raise ModelError(f"{self._endpoint} ended its stream before the reply was whole")
 

@@ -23,6 +23,10 @@ class Wire(Protocol):
     context_size: int
     """What to assume unless the user or the server says otherwise."""
 
+    @property
+    def dispensable(self) -> tuple[str, ...]:
+        """The fields that a request can do without if the server refuses them."""
+
     def body(self, model: str, request: Request, context_size: int) -> Json: ...
 
     def delta(self, record: Json) -> Delta: ...
@@ -31,6 +35,7 @@ class Wire(Protocol):
 class OpenAI:
     path = "/chat/completions"
     context_size = 16384
+    dispensable = ("max_tokens", "temperature", "stop", "stream_options")
 
     def body(self, model: str, request: Request, context_size: int) -> Json:
         return {
@@ -58,6 +63,7 @@ class Ollama:
 
     path = "/api/chat"
     context_size = 8192
+    dispensable = ()
 
     def body(self, model: str, request: Request, context_size: int) -> Json:
         options = {"num_ctx": context_size, "num_predict": request.max_tokens, "temperature": 0}
@@ -81,6 +87,7 @@ class Ollama:
 class Anthropic:
     path = "/v1/messages"
     context_size = 100_000
+    dispensable = ("temperature",)
 
     def body(self, model: str, request: Request, context_size: int) -> Json:
         system = "\n\n".join(m.content for m in request.messages if m.role == "system")

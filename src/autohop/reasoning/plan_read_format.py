@@ -54,11 +54,11 @@ def worth_reading(query: str, passages: Sequence[Passage]) -> list[Passage]:
     return [passage for passage in passages if is_about(query, passage)]
 
 
-def read_prompt(query: str, passages: Sequence[Passage]) -> str:
+def read_prompt(query: str, passages: Sequence[Passage], must_answer: bool = False) -> str:
     """Worded like a task that Flan-T5 was tuned on, so that it starts out able to abstain."""
-    task = (
-        f'Read this and answer the question. If the question is unanswerable, say "{UNANSWERABLE}".'
-    )
+    task = "Read this and answer the question."
+    if not must_answer:
+        task += f' If the question is unanswerable, say "{UNANSWERABLE}".'
     return " ".join([task, *(excerpt(query, passage) for passage in passages), query])
 
 

@@ -13,7 +13,7 @@ _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven tw
 fourteen fifteen sixteen seventeen eighteen nineteen twenty"
 _NUMBERS = {word: str(value) for value, word in enumerate(_NUMBER_WORDS.split())}
 _SCALES = {"hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "billion": 1e9, "bn": 1e9}
-_UNITS = {
+_UNITS: dict[str, dict[str, float]] = {
     "time": {"second": 1, "minute": 60, "min": 60, "hour": 3600, "day": 86400, "week": 604800}
     | {"month": 2629800, "year": 31557600},
     "length": {"mm": 0.001, "cm": 0.01, "m": 1, "metre": 1, "meter": 1, "km": 1000}

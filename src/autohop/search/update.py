@@ -1,6 +1,7 @@
 """Bring the store in line with the files, touching only what has changed."""
 
 import logging
+import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -49,7 +50,7 @@ def update_text(store: Store, listings: Mapping[Path, Sequence[Path]]) -> Change
                     tally["skipped"] += 1
                 bar.update()
         # A corpus file below this folder was added by its own name, and stays while it exists.
-        gone = [path for path in known.keys() - set(files) if not path.is_file()]
+        gone = [path for path in known.keys() - set(files) if not os.access(path, os.R_OK)]
         with store.transaction():
             for path in gone:
                 store.delete_document(path)

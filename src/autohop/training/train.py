@@ -73,8 +73,14 @@ def train(dialogues: Sequence[Dialogue], out: Path, settings: Settings) -> Manif
             bar.set_postfix(loss=f"{_recent(losses):.3f}", refresh=False)
             bar.update()
 
-    facts = {"dialogues": len(dialogues), "examples": len(pairs), "tokens": sum(map(size, pairs))}
-    facts |= {"steps": len(steps), **asdict(settings), "final_loss": round(_recent(losses), 4)}
+    facts = {
+        "dialogues": len(dialogues),
+        "examples": len(pairs),
+        "tokens": sum(map(size, pairs)),
+        "steps": len(steps),
+        **asdict(settings),
+        "final_loss": round(_recent(losses), 4),
+    }
     name = str(base.resolve()) if Path(settings.base).is_dir() else settings.base
     manifest = Manifest(name, "plan-read", DIALECT_VERSIONS["plan-read"], facts)
     _save(out, model, manifest)

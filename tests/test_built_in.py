@@ -1,0 +1,93 @@
+"""The shipped model and the real embedder, on the example folder."""
+
+import json
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from scripted import QUESTION
+
+from autohop import ask
+
+ROOT = Path(__file__).parent.parent
+
+
+def test_the_readmes_question(cli):
+    command = re.search(r"autohop (ask .*)", (ROOT / "README.md").read_text("utf-8"))[1]
+    *arguments, folder = shlex.split(command)
+    result = cli(*arguments, ROOT / folder)
+    assert "Search 2: Who insures Jølsen Elevator?" in result.stderr
+    assert result.stdout.startswith("Harbour Mutual\n")
+    assert '"Jølsen Elevator is insured by Harbour Mutual."' in result.stdout
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/library.md"])
+def test_the_python_examples_run(page):
+    Path("examples").symlink_to(ROOT / "examples")
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+    assert b"Harbour Mutual" in subprocess.check_output([sys.executable, "-c", "\n".join(blocks)])
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "searches"),
+    [
+        ("Who maintains our lifts?", "Jølsen Elevator", 1),
+        ("Where is the head office of the firm that maintains our lifts?", "Łódź", 2),
+        ("Which was founded first, Calder Thermal or Jølsen Elevator?", "Jølsen Elevator", 2),
+    ],
+)
+def test_answers_keep_their_letters_and_quotations_are_verbatim(office, question, answer, searches):
+    result = ask(question, office)
+    assert (result.answer, result.grounded, result.usage.searches) == (answer, True, searches)
+    assert all(c.quote in Path(c.source).read_text("utf-8") for c in result.citations)
+    assert all(step.reasoning for step in result.steps)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Who insures Nightjar Security?",
+        "Who insures the firm that cleans our windows?",
+        "What is the capital of Australia?",
+    ],
+)
+def test_what_the_folder_does_not_say_is_not_found(office, question):
+    result = ask(question, office)
+    assert (result.answer, result.stop_reason) == (None, "not_found")
+
+
+def test_recall_is_marked(office):
+    result = ask("What is the capital of Australia?", office, recall=True)
+    assert result.answer
+    assert not result.grounded
+    assert "recall" in [step.kind for step in result.steps]
+
+
+def test_a_request_for_prose_gets_a_hint(office, caplog):
+    ask(QUESTION, office, deadline=0)
+    assert not caplog.text
+    ask("Summarise the board meeting", office, deadline=0)
+    assert "choose a chat model" in caplog.text
+
+
+def test_answering_needs_neither_torch_nor_the_network(office):
+    ask(QUESTION, office)  # Fills the cache.
+    code = (
+        "import sys, autohop;"
+        f"print(autohop.ask({QUESTION!r}, autohop.Index({str(office.path)!r})).answer);"
+        "print({'torch', 'httpx', 'huggingface_hub'} & sys.modules.keys())"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert printed == "Harbour Mutual\nset()\n"
+
+
+def test_eval_scores_both_methods(cli, example):
+    methods = ("--method", "autohop", "--method", "single", "--search", "keyword")
+    questions = example.parent / "questions.jsonl"
+    result = cli("eval", questions, "--corpus", example, *methods, "--limit", 4, "--json")
+    scores = json.loads(result.stdout)["methods"]
+    assert scores["autohop"]["searches"] > scores["single"]["searches"] == 1
+    assert min(scores["autohop"]["f1"], scores["single"]["f1"]) > 0

@@ -1,0 +1,35 @@
+"""What a release stored must open in every later one. Never regenerate the files in stored/."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from autohop import Index
+from autohop.training.dialogues import read_dialogues
+from autohop.training.examples import planning, reading
+
+V1 = Path(__file__).parent / "stored" / "v1"
+
+
+@pytest.mark.parametrize(("query", "mode"), [("東京", "keyword"), ("who fixes them", "dense")])
+def test_index_version_1(query, mode):
+    with Index(shutil.copytree(V1 / "index", "index")) as index:
+        [hit] = index.search(query, mode=mode)
+    assert hit.text.startswith("Our lifts are maintained by Jølsen Elevator.")
+    assert (hit.source, hit.location) == ("/srv/office/lifts.md", "Lifts, lines 3-5")
+
+
+def test_dialogues_version_1_and_the_text_that_version_1_models_were_trained_on():
+    [dialogue] = read_dialogues(V1 / "dialogues.jsonl")
+    plan, read = list(planning(dialogue))[1], next(reading(dialogue))
+    assert plan.prompt == (
+        "Question: Who insures the firm that maintains our lifts? "
+        "Known: Who maintains our lifts? Jølsen Elevator. Next:"
+    )
+    assert plan.reply == "Search: Who insures Jølsen Elevator?"
+    assert read.prompt == (
+        'Read this and answer the question. If the question is unanswerable, say "unanswerable". '
+        "Lifts: There are two lifts. Our lifts are maintained by Jølsen Elevator. "
+        "Who maintains our lifts?"
+    )
