@@ -49,7 +49,7 @@ def test_answers_keep_their_letters_and_quotations_are_verbatim(office, question
 @pytest.mark.parametrize(
     "question",
     [
-        "Who insures Nightjar Security?",
+        "Who founded Calder Thermal?",
         "Who insures the firm that cleans our windows?",
         "What is the capital of Australia?",
     ],

@@ -63,7 +63,7 @@ def is_derived(answer: str, question: str) -> bool:
 
     No sentence states such an answer. It follows from the notes, and rests on their quotations.
     """
-    offers_choice = bool({"or", "between", "and"} & set(words(question)))
+    offers_choice = bool({"or", "between", "among"} & set(words(question)))
     return " ".join(words(answer)) in _VERDICTS or (offers_choice and has_phrase(answer, question))
 
 

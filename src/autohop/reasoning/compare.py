@@ -5,11 +5,18 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from autohop.reasoning.quantities import same, sizes_of
+from autohop.reasoning.names import names, strange_names
+from autohop.reasoning.quantities import has_year, same, sizes_of
 from autohop.reasoning.trace import Step, Trace
 from autohop.text import has_phrase, words
 
 Operator = Literal["lowest", "highest", "same"]
+
+
+_LOW = "first earlier earliest sooner soonest lower lowest less least fewer fewest cheaper \
+cheapest smaller smallest shorter shortest lighter lightest"
+_HIGH = "last later latest recent recently newer newest higher highest more most larger largest \
+bigger biggest greater greatest longer longest taller tallest heavier heaviest"
 
 
 @dataclass(frozen=True)
@@ -18,6 +25,17 @@ class Comparison:
 
     operator: Operator
     options: tuple[str, ...]
+
+
+def direction(question: str, options: Sequence[str], values: Sequence[str]) -> Operator | None:
+    """Which way the question's comparative points, if it has one and they all agree."""
+    said = set(words(question)).difference(*map(words, options))
+    low, high = bool(said & set(_LOW.split())), bool(said & set(_HIGH.split()))
+    old, young = bool(said & {"older", "oldest"}), bool(said & {"younger", "youngest"})
+    if any(map(has_year, values)):  # The older has the lower date, but the higher age.
+        old, young = young, old
+    low, high = low or young, high or old
+    return None if low == high else "lowest" if low else "highest"
 
 
 def chain_ends(options: Sequence[str], trace: Trace) -> list[Step] | None:
@@ -33,7 +51,8 @@ def chain_ends(options: Sequence[str], trace: Trace) -> list[Step] | None:
 
     def follow(step: Step) -> Step:
         for later in rest:
-            if has_phrase(step.notes[0].text, later.query or ""):
+            note, query = step.notes[0].text, later.query or ""
+            if has_phrase(note, query) or (names(query) and not strange_names(query, note)):
                 step = later
         return step
 

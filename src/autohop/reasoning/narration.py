@@ -21,6 +21,14 @@ def needed(query: str) -> str:
     return f"Still needed: {query}"
 
 
+def doubted(answer: str) -> str:
+    return f"The answer may be {answer}. Still needed: a check against the question itself."
+
+
+def concluded(answer: str) -> str:
+    return f"Nothing more is needed: the answer is {answer.rstrip('.')}."
+
+
 def compared(comparison: Comparison, values: Sequence[str], result: str) -> str:
     sides = " and ".join(f"{o} ({v})" for o, v in zip(comparison.options, values, strict=True))
     if comparison.operator == "same":

@@ -1,40 +1,49 @@
 """The built-in model's dialect: a turn is a short reading call, then a short planning call."""
 
 from collections.abc import Generator
+from dataclasses import replace
 
-from autohop.models.model import Message, Request
-from autohop.reasoning import plan_read_format as form
-from autohop.reasoning import reader
+from autohop.reasoning import narration, planner, reader
 from autohop.reasoning.citations import is_derived, support
-from autohop.reasoning.compare import Comparison, chain_ends, compare
+from autohop.reasoning.compare import Comparison, chain_ends, compare, direction
 from autohop.reasoning.dialect import Conclude, Decision, Fault, GiveUp, Search, Stage, Turn
 from autohop.reasoning.events import Event, Noted, Reasoning
 from autohop.reasoning.meter import Meter
-from autohop.reasoning.names import names, strange_names
-from autohop.reasoning.narration import compared, learned, needed
 from autohop.reasoning.reader import Reading
 from autohop.reasoning.trace import Note, Step, Trace, citations_of
-from autohop.text import words
+from autohop.text import has_phrase, words
 
-_PLAN_TOKENS = 96
-K = dict(strange=True, early=True, review=True, floor=0.0, odds=1.0, sure=1.0, support=True)
+# Chosen on dev questions. A review has to be this many times as likely as the chain's weakest
+# call, and this likely in itself if it goes back to an earlier hop's answer.
+_REVIEW_ODDS = 2.5
+_EARLIER_HOP = 0.8
 
 
 class PlanRead:
+    """Serves one question, since it keeps track of how sure the model has been."""
+
     remembers_passages = False
+
+    def __init__(self) -> None:
+        self._weakest = 1.0
+        self._doubted: str | None = None
 
     def turn(
         self, trace: Trace, model: Meter, stage: Stage, fault: Fault | None
     ) -> Generator[Event, None, Turn]:
-        is_new = not fault and not (trace.steps and trace.steps[-1].notes)
-        reading = _reading(trace.steps[-1], model) if is_new and trace.steps else None
-        notes = (reading.note,) if reading else ()
-        yield from map(Noted, notes)
-        trace = trace.noting(notes)
-        opening = f"{learned(trace)} " if is_new else ""
-        yield Reasoning(opening)
-        plan = _plan(trace, model, stage, fault)
-        decision, remark = _carry_out(plan, trace, model, reading.probability if reading else 0)
+        doubted, self._doubted = self._doubted, None
+        if doubted and not fault:
+            return (yield from self._after_check(doubted, trace, model))
+        notes: tuple[Note, ...] = ()
+        opening = ""
+        if not fault and not (trace.steps and trace.steps[-1].notes):
+            if trace.steps and (reading := _reading(trace.steps[-1], model)):
+                notes, self._weakest = (reading.note,), min(self._weakest, reading.probability)
+                trace = trace.noting(notes)
+                yield Noted(reading.note)
+            opening = narration.learned(trace) + " "
+            yield Reasoning(opening)
+        decision, remark = self._decide(trace, model, stage, fault)
         yield Reasoning(remark)
         return Turn(opening + remark, notes, decision)
 
@@ -44,6 +53,57 @@ class PlanRead:
         is_whole = query == trace.question
         return reader.guess(query, reader.evidence(trace) if is_whole else tried, model).note.text
 
+    def _decide(
+        self, trace: Trace, model: Meter, stage: Stage, fault: Fault | None
+    ) -> tuple[Decision | None, str]:
+        plan, probability = planner.plan(trace, model, stage, fault)
+        self._weakest = min(self._weakest, probability)
+        match plan:
+            case None:
+                return None, ""
+            case Search(query):
+                return plan, narration.needed(query)
+            case GiveUp():
+                return plan, "There is nothing more to try."
+            case Comparison():
+                return _compared(plan, trace, model)
+        if _is_echo(plan, trace.question):
+            self._weakest = 0
+        is_asked = trace.has_asked(trace.question, "search")
+        if _REVIEW_ODDS * self._weakest < 1 and len(trace.steps) > is_asked:
+            if stage == "search" and not is_asked:
+                self._doubted = plan
+                return Search(trace.question), narration.doubted(plan)
+            plan = review.text if (review := self._review(trace, model)) else plan
+        return _conclude(plan, trace), narration.concluded(plan)
+
+    def _after_check(self, answer: str, trace: Trace, model: Meter) -> Generator[Event, None, Turn]:
+        review = self._review(trace, model)
+        if review and words(review.text) != words(answer):
+            review = replace(review, citations=review.citations or citations_of(trace.notes()))
+            yield Noted(review)
+            trace = trace.noting((review,))
+            said = f"{narration.learned(trace)} {narration.concluded(review.text)}"
+            turn = Turn(said, (review,), _conclude(review.text, trace))
+        else:
+            said = f"These passages change nothing. {narration.concluded(answer)}"
+            turn = Turn(said, (), _conclude(answer, replace(trace, steps=trace.steps[:-1])))
+        yield Reasoning(said)
+        return turn
+
+    def _review(self, trace: Trace, model: Meter) -> Note | None:
+        """Read the evidence once more against the question itself, for a likelier answer.
+
+        A sub-question can drop a clue, and the last note isn't always what was asked.
+        """
+        review = reader.guess(trace.question, reader.evidence(trace), model)
+        note = review.note
+        is_earlier_hop = any(words(hop.text) == words(note.text) for hop in trace.notes()[:-1])
+        if review.probability <= max(_REVIEW_ODDS * self._weakest, _EARLIER_HOP * is_earlier_hop):
+            return None
+        is_backed = note.citations or is_derived(note.text, trace.question)
+        return note if is_backed and not _is_echo(note.text, trace.question) else None
+
 
 def _reading(step: Step, model: Meter) -> Reading | None:
     if step.kind == "recall":
@@ -51,85 +111,28 @@ def _reading(step: Step, model: Meter) -> Reading | None:
     return reader.read(step.query or "", step.passages, model)
 
 
-def _plan(trace: Trace, model: Meter, stage: Stage, fault: Fault | None) -> form.Plan | None:
-    def planner(prefix: str = "") -> form.Plan | None:
-        prompt = Message("user", form.plan_prompt(trace))
-        return form.parse_plan(model.complete(Request((prompt,), _PLAN_TOKENS, prefix=prefix)).text)
-
-    # Greedy decoding would only repeat a fault, so each one has its own way out.
-    start_over = GiveUp() if trace.has_asked(trace.question, "search") else Search(trace.question)
-    if stage == "guess":
-        return planner("Answer:")
-    if fault == "unparsable":
-        return planner("Answer:" if trace.notes() else "Search:")
-    if fault:
-        return start_over
-
-    plan = planner()
-    if K["early"] and stage == "search" and _is_too_early(plan, trace):
-        further = planner("Search:")
-        if isinstance(further, Search) and not trace.has_asked(further.query, "search"):
-            plan = further
-    known = " ".join([trace.question, *(note.text for note in trace.notes())])
-    if K["strange"] and isinstance(plan, Search) and strange_names(plan.query, known):
-        return start_over
-    return plan
+def _compared(comparison: Comparison, trace: Trace, model: Meter) -> tuple[Decision, str]:
+    values = [end.notes[0].text for end in chain_ends(comparison.options, trace) or ()]
+    if comparison.operator != "same":
+        # The planner sees when to compare far more surely than which way.
+        operator = direction(trace.question, comparison.options, values) or comparison.operator
+        comparison = replace(comparison, operator=operator)
+    if values and (winner := compare(comparison, values)):
+        return _conclude(winner, trace), narration.compared(comparison, values, winner)
+    answer = reader.guess(trace.question, reader.evidence(trace), model).note.text
+    return _conclude(answer, trace), narration.concluded(answer)
 
 
-def _is_too_early(plan: form.Plan | None, trace: Trace) -> bool:
-    """Whether the plan concludes while something that the question names is still unseen."""
-    if isinstance(plan, Comparison):
-        return chain_ends(plan.options, trace) is None
-    if not isinstance(plan, str):
-        return False
-    quoted = {citation.passage_id for citation in citations_of(trace.notes())}
-    texts = [f"{p.caption} {p.text}" for p in trace.passages() if p.id in quoted]
-    seen = set(words(" ".join([*texts, *(step.query or "" for step in trace.steps)])))
-    return any(seen.isdisjoint(name) for name in names(trace.question))
-
-
-def _carry_out(
-    plan: form.Plan | None, trace: Trace, model: Meter, confidence: float
-) -> tuple[Decision | None, str]:
-    match plan:
-        case Search(query):
-            return plan, needed(query)
-        case GiveUp():
-            return plan, "There is nothing more to try."
-        case Comparison(options=options):
-            values = [end.notes[0].text for end in chain_ends(options, trace) or ()]
-            if values and (winner := compare(plan, values)):
-                return _conclude(winner, trace), compared(plan, values, winner)
-            answer = reader.guess(trace.question, reader.evidence(trace), model).note.text
-        case str():
-            answer = _reviewed(plan, trace, model, confidence)
-        case None:
-            return None, ""
-    return _conclude(answer, trace), f"Nothing more is needed: the answer is {answer}."
-
-
-def _reviewed(answer: str, trace: Trace, model: Meter, confidence: float) -> str:
-    """Read the evidence once more against the question itself, and keep the likelier answer.
-
-    A sub-question can drop a clue, and the last note isn't always what was asked.
-    """
-    if not K["review"] or confidence >= K["sure"] or not trace.steps:
-        return answer
-    if len(trace.steps) == 1 and trace.has_asked(trace.question, "search"):
-        return answer
-    review = reader.guess(trace.question, reader.evidence(trace), model)
-    text = review.note.text
-    is_earlier_hop = any(words(note.text) == words(text) for note in trace.notes()[:-1])
-    is_backed = review.note.citations or is_derived(text, trace.question) or not K["support"]
-    is_likelier = review.probability > max(K["floor"], K["odds"] * confidence)
-    return text if is_backed and is_likelier and not is_earlier_hop else answer
+def _is_echo(answer: str, question: str) -> bool:
+    """Whether the answer only gives back words of the question."""
+    return has_phrase(answer, question) and not is_derived(answer, question)
 
 
 def _conclude(answer: str, trace: Trace) -> Conclude:
     hops = trace.notes()
     if trace.misses():
-        citations = ()
-    elif noted := [note for note in hops if words(note.text) == words(answer)]:
+        return Conclude(answer, (Note(answer),), hops)
+    if noted := [note for note in hops if words(note.text) == words(answer)]:
         citations = noted[-1].citations
     elif is_derived(answer, trace.question):
         citations = citations_of(hops)

@@ -39,6 +39,10 @@ _ANCIENT = re.compile(r"(\d+) ?bce?\b")
 _NUMERIC_DATE = re.compile(r"\b\d\d?[/.]\d\d?[/.]\d{4}\b")
 
 
+def has_year(value: str) -> bool:
+    return bool(re.search(r"\b\d{3,4}s?\b", value))
+
+
 def same(one: str, other: str) -> bool:
     """Equal amounts or dates, or one wording within the other, as "Lyon" is in "Lyon, France"."""
     if all(re.match(r"\W?\d|" + _MONTH, _digits(value)) for value in (one, other)):

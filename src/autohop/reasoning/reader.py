@@ -11,8 +11,9 @@ from autohop.reasoning.meter import Meter
 from autohop.reasoning.trace import Note, Trace, citations_of
 
 _NOTE_TOKENS = 40
-_REVIEWED_PASSAGES = 4
-SURE_ABSTENTION = 0.7
+_REVIEWED_PASSAGES = 5
+_SURE_ABSTENTION = 0.5
+"""Below this, the model thought some answer likelier than none, and is asked for it."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ def read(query: str, passages: Sequence[Passage], model: Meter) -> Reading | Non
         return None
     reply = _call(query, passages, model, must_answer=False)
     if reply.text.lower() == form.UNANSWERABLE:
-        if (reply.probability or 1) >= SURE_ABSTENTION:
+        if (reply.probability or 1) >= _SURE_ABSTENTION:
             return None
         reply = _call(query, passages, model, must_answer=True)
     citations = support(reply.text, passages, query)
@@ -44,13 +45,14 @@ def guess(query: str, passages: Sequence[Passage], model: Meter) -> Reading:
 
 
 def evidence(trace: Trace) -> list[Passage]:
-    """The passages that the notes quote, topped up with the best of the other hits."""
+    """The question's own best hits and the passages that the notes quote, then other good hits."""
     quoted = {(c.source, c.passage_id) for c in citations_of(trace.notes())}
     cited = [p for p in trace.passages() if (p.source, p.id) in quoted]
-    searches = [step.passages for step in trace.steps if step.kind == "search"]
-    ranked = sorted((pair for hits in searches for pair in enumerate(hits)), key=lambda p: p[0])
-    distinct = {(p.source, p.id): p for p in [*cited, *(hit for _, hit in ranked)]}
-    return list(distinct.values())[: max(len(cited), _REVIEWED_PASSAGES)]
+    searches = [step for step in trace.steps if step.kind == "search"]
+    own = next((step.passages for step in searches if step.query == trace.question), ())
+    ranked = sorted((pair for s in searches for pair in enumerate(s.passages)), key=lambda p: p[0])
+    distinct = {(p.source, p.id): p for p in [*own[:2], *cited, *own, *(p for _, p in ranked)]}
+    return list(distinct.values())[: max(len(cited) + 2, _REVIEWED_PASSAGES)]
 
 
 def _call(query: str, passages: Sequence[Passage], model: Meter, must_answer: bool) -> Reply:

@@ -1,0 +1,65 @@
+"""The built-in model's planning calls, with checks for the mistakes that a small planner makes."""
+
+from autohop.models.model import Message, Request
+from autohop.reasoning import plan_read_format as form
+from autohop.reasoning.citations import is_derived
+from autohop.reasoning.compare import Comparison, chain_ends, direction
+from autohop.reasoning.dialect import Fault, GiveUp, Search, Stage
+from autohop.reasoning.meter import Meter
+from autohop.reasoning.names import names, strange_names
+from autohop.reasoning.trace import Trace, citations_of
+from autohop.text import words
+
+_PLAN_TOKENS = 96
+
+
+def plan(
+    trace: Trace, model: Meter, stage: Stage, fault: Fault | None
+) -> tuple[form.Plan | None, float]:
+    """What to do next, and how likely the model thought its first choice."""
+    # Greedy decoding would only repeat a fault, so each one has its own way out.
+    start_over = GiveUp() if trace.has_asked(trace.question, "search") else Search(trace.question)
+    if stage == "guess":
+        return _call(trace, model, "Answer:")[0], 0
+    if fault in ("repeated", "unsupported"):
+        return start_over, 0
+    repair = ("Answer:" if trace.notes() else "Search:") if fault else ""
+    choice, probability = _call(trace, model, repair)
+
+    if isinstance(choice, str) and (verb := _comparing_verb(choice, trace)):
+        choice = _call(trace, model, verb)[0] or choice
+    if stage == "search" and _is_too_early(choice, trace):
+        further, _ = _call(trace, model, "Search:")
+        if isinstance(further, Search) and not trace.has_asked(further.query, "search"):
+            choice = further
+    known = " ".join([trace.question, *(note.text for note in trace.notes())])
+    if isinstance(choice, Search) and strange_names(choice.query, known):
+        return start_over, 0
+    return choice, probability
+
+
+def _call(trace: Trace, model: Meter, prefix: str) -> tuple[form.Plan | None, float]:
+    prompt = Message("user", form.plan_prompt(trace))
+    reply = model.complete(Request((prompt,), _PLAN_TOKENS, prefix=prefix))
+    return form.parse_plan(reply.text), reply.probability or 1
+
+
+def _comparing_verb(answer: str, trace: Trace) -> str | None:
+    """How the plan should have begun, if the planner made a comparison in its head."""
+    if len(trace.notes()) < 2 or not is_derived(answer, trace.question):
+        return None
+    if words(answer) in (["yes"], ["no"]):
+        return "Same:" if "same" in words(trace.question) else None
+    return "Lowest:" if direction(trace.question, [answer], []) else None
+
+
+def _is_too_early(choice: form.Plan | None, trace: Trace) -> bool:
+    """Whether the plan concludes while something that the question names is still unseen."""
+    if isinstance(choice, Comparison):
+        return chain_ends(choice.options, trace) is None
+    if not isinstance(choice, str):
+        return False
+    quoted = {citation.passage_id for citation in citations_of(trace.notes())}
+    texts = [f"{p.caption} {p.text}" for p in trace.passages() if p.id in quoted]
+    seen = set(words(" ".join([*texts, *(step.query or "" for step in trace.steps)])))
+    return any(seen.isdisjoint(name) for name in names(trace.question))
