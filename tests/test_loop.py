@@ -196,7 +196,7 @@ def test_a_callers_own_search(retriever):
 @pytest.mark.parametrize(
     ("question", "retriever", "options", "message"),
     [
-        (" ", search, {}, "the question is empty"),
+        (" ?", search, {}, "the question is empty"),
         ("x" * 2001, search, {}, "the limit is 2000"),
         (QUESTION, "docs", {}, "must be an autohop.Index"),
         (QUESTION, lambda query: [3], {}, "a hit is a string"),

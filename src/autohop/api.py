@@ -17,7 +17,7 @@ from autohop.reasoning.events import Event
 from autohop.reasoning.loop import Budget, run
 from autohop.reasoning.meter import Meter
 from autohop.reasoning.trace import Answer
-from autohop.search.retriever import Retriever, check_query
+from autohop.search.retriever import Retriever, check_question
 
 log = logging.getLogger("autohop")
 _WANTS_PROSE = re.compile(
@@ -54,7 +54,7 @@ def stream(
     `retriever` is an `Index` or your own `search(query, k)`. `deadline` is in seconds, and
     `recall` allows answers from the model's own knowledge.
     """
-    question, budget = check_query(question, "question"), Budget(max_searches, top_k, recall)
+    question, budget = check_question(question), Budget(max_searches, top_k, recall)
     if not callable(retriever):
         raise UsageError("the retriever must be an autohop.Index or a function search(query, k)")
     if model is None or isinstance(model, str | PathLike):

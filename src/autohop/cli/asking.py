@@ -40,9 +40,9 @@ def ask(
     from autohop.cli import display
     from autohop.models.load import load_model
     from autohop.search.index import Index
-    from autohop.search.retriever import check_query
+    from autohop.search.retriever import check_question
 
-    check_query(question, "question")
+    check_question(question)
     with Index(index, embedder=embedder) as opened:
         if paths:
             opened.add(*paths, embed=search != "keyword")

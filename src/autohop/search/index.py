@@ -74,7 +74,7 @@ class Index:
         within: Sequence[StrPath] = (),
     ) -> list[Passage]:
         """The `k` best passages, from the files and folders `within` if any are given."""
-        query = check_query(query, "query")
+        query = check_query(query)
         if mode not in SEARCH_MODES:
             raise UsageError(f"the search mode is one of {', '.join(SEARCH_MODES)}, not {mode!r}")
         if k < 1:

@@ -9,7 +9,7 @@ from typing import Any
 
 from autohop.documents.passage import Passage
 from autohop.errors import UsageError
-from autohop.text import clean, one_line
+from autohop.text import clean, one_line, words
 
 MAX_QUERY_CHARS = 2000
 
@@ -18,7 +18,11 @@ Retriever = Callable[..., Iterable[Hit]]
 """Called as `retriever(query, k)`, or with the query alone. Gives hits, best first."""
 
 
-def check_query(text: str, called: str) -> str:
+def check_question(text: str) -> str:
+    return check_query(text if words(text) else "", "question")
+
+
+def check_query(text: str, called: str = "query") -> str:
     text = one_line(clean(text))
     if not text:
         raise UsageError(f"the {called} is empty")
