@@ -6,7 +6,7 @@ data=$1 work=$2 recipe=$(dirname "$0")
 mkdir -p "$work/dialogues"
 python "$recipe/invent.py" "$work"
 
-# Keyword search spares embedding 27,000 passages, and finds harder distractors.
+# Keyword search spares embedding 27,000 passages.
 make() { autohop synthesize "${@:2}" --search keyword --top-k 2 --out "$work/dialogues/$1.jsonl"; }
 
 make hotpotqa "$data/hotpotqa/train.jsonl" --corpus "$data/hotpotqa/train-corpus.jsonl" \

@@ -13,12 +13,12 @@ _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven tw
 fourteen fifteen sixteen seventeen eighteen nineteen twenty"
 _NUMBERS = {word: str(value) for value, word in enumerate(_NUMBER_WORDS.split())}
 _SCALES = {"hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "billion": 1e9, "bn": 1e9}
-_UNITS: dict[str, dict[str, float]] = {
-    "time": {"second": 1, "minute": 60, "min": 60, "hour": 3600, "day": 86400, "week": 604800}
-    | {"month": 2629800, "year": 31557600},
-    "length": {"mm": 0.001, "cm": 0.01, "m": 1, "metre": 1, "meter": 1, "km": 1000}
-    | {"kilometre": 1000, "kilometer": 1000, "inch": 0.0254, "inche": 0.0254}
-    | {"ft": 0.3048, "foot": 0.3048, "feet": 0.3048, "mi": 1609.344, "mile": 1609.344},
+_TIMES = {"second": 1, "minute": 60, "min": 60, "hour": 3600, "day": 86400, "week": 604800}
+_METRIC = {"mm": 0.001, "cm": 0.01, "m": 1, "metre": 1, "meter": 1, "km": 1000, "kilometre": 1000}
+_IMPERIAL = {"inch": 0.0254, "inche": 0.0254, "ft": 0.3048, "foot": 0.3048, "feet": 0.3048}
+_UNITS: dict[str, dict[str, float]] = {  # Keyed without a final "s".
+    "time": {**_TIMES, "month": 2629800, "year": 31557600},
+    "length": {**_METRIC, **_IMPERIAL, "kilometer": 1000, "mi": 1609.344, "mile": 1609.344},
     "mass": {"g": 0.001, "gram": 0.001, "kg": 1, "kilogram": 1, "tonne": 1000, "lb": 0.45359},
     "data": {"kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12},
 }
