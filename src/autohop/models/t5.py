@@ -24,7 +24,7 @@ class T5Model:
 
     def __init__(self, base: str, adapter: Path | None = None, dialect: str = "plan-read") -> None:
         folder = converted(base, t5, adapter)
-        self.base, self.dialect = base, dialect
+        self.dialect = dialect
         self._translator = start(ctranslate2.Translator, folder, intra_threads=cores())
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._speller = Speller(self._tokenizer)

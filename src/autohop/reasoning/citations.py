@@ -16,7 +16,6 @@ _OPENER = re.compile(
     r"^(?:According|After|All|Also|Based|Because|Before|But|Each|However|Since|So|Then|Therefore"
     r"|These|Those|Thus|Under|\w+ly(?=,))\b"
 )
-_VERDICTS = {"yes", "no"}
 
 
 @dataclass(frozen=True)
@@ -35,8 +34,8 @@ def support(
     They must have its figures and most of its words, and agree with it on "not". Its names may
     also stand in the heading or in the sentence before. A bare yes or no is held to the query.
     """
-    is_verdict = " ".join(words(claim)) in _VERDICTS
-    said = query if is_verdict else claim
+    verdict = is_verdict(claim)
+    said = query if verdict else claim
     content = stems(_DENIAL.sub("", said))
     wanted = content - stems(query) or content
     chosen: list[_Sentence] = []
@@ -49,7 +48,7 @@ def support(
         missing = missing - stems(f"{best.caption} {best.citation.quote}")
         if not wanted:  # A name made of small words, such as "The Who".
             holds = has_phrase(said, best.citation.quote)
-        elif is_verdict:
+        elif verdict:
             holds = len(missing) <= len(wanted) / 2
         else:
             holds = len(missing) <= (1 - _COVERAGE) * len(wanted) and _agrees(claim, chosen)
@@ -58,13 +57,17 @@ def support(
     return ()
 
 
+def is_verdict(answer: str) -> bool:
+    return words(answer) in (["yes"], ["no"])
+
+
 def is_derived(answer: str, question: str) -> bool:
     """Whether the answer is a yes, a no or one of the question's options.
 
     No sentence states such an answer. It follows from the notes, and rests on their quotations.
     """
     offers_choice = bool({"or", "between", "among"} & set(words(question)))
-    return " ".join(words(answer)) in _VERDICTS or (offers_choice and has_phrase(answer, question))
+    return is_verdict(answer) or (offers_choice and has_phrase(answer, question))
 
 
 def _sentences(passages: Iterable[Passage]) -> Iterator[_Sentence]:

@@ -2,7 +2,7 @@
 
 from autohop.models.model import Message, Request
 from autohop.reasoning import plan_read_format as form
-from autohop.reasoning.citations import is_derived
+from autohop.reasoning.citations import is_derived, is_verdict
 from autohop.reasoning.compare import Comparison, chain_ends, direction
 from autohop.reasoning.dialect import Fault, GiveUp, Search, Stage
 from autohop.reasoning.meter import Meter
@@ -32,8 +32,7 @@ def plan(
         further, _ = _call(trace, model, "Search:")
         if isinstance(further, Search) and not trace.has_asked(further.query, "search"):
             choice = further
-    known = " ".join([trace.question, *(note.text for note in trace.notes())])
-    if isinstance(choice, Search) and strange_names(choice.query, known):
+    if isinstance(choice, Search) and strange_names(choice.query, trace.known()):
         return start_over, 0
     return choice, probability
 
@@ -48,7 +47,7 @@ def _comparing_verb(answer: str, trace: Trace) -> str | None:
     """How the plan should have begun, if the planner made a comparison in its head."""
     if len(trace.notes()) < 2 or not is_derived(answer, trace.question):
         return None
-    if words(answer) in (["yes"], ["no"]):
+    if is_verdict(answer):
         return "Same:" if "same" in words(trace.question) else None
     return "Lowest:" if direction(trace.question, [answer], []) else None
 

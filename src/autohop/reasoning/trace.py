@@ -74,6 +74,10 @@ class Trace:
     def notes(self) -> tuple[Note, ...]:
         return tuple(note for step in self.steps for note in step.notes)
 
+    def known(self) -> str:
+        """The question and the notes: all that a planner may take names from."""
+        return " ".join([self.question, *(note.text for note in self.notes())])
+
     def passages(self) -> list[Passage]:
         """What the searches found, each passage once, oldest first."""
         found = (p for step in self.steps if step.kind == "search" for p in step.passages)

@@ -8,7 +8,7 @@ from itertools import takewhile
 from autohop.documents.passage import Passage
 from autohop.evaluation.questions import Question
 from autohop.evaluation.scores import f1
-from autohop.reasoning.citations import support
+from autohop.reasoning.citations import is_verdict, support
 from autohop.reasoning.compare import Comparison, Operator, chain_ends, compare
 from autohop.reasoning.names import strange_names
 from autohop.reasoning.narration import learned, needed
@@ -42,8 +42,7 @@ def synthesize(
     gold = question.metadata.get("supporting_ids", ())
     trace = Trace(question.text)
     for number, hop in enumerate(hops):
-        known = " ".join([question.text, *(note.text for note in trace.notes())])
-        if strange_names(hop.queries[0], known):
+        if strange_names(hop.queries[0], trace.known()):
             raise Dropped("a sub-question uses a name that isn't known yet")
         withheld_searches = chance.choice((1, 2)) if number == starved else 0
         for attempt, query in enumerate(_attempts(question, hop, hops)):
@@ -83,7 +82,7 @@ def _cite(hop: Hop, query: str, passages: Sequence[Passage]) -> tuple[Citation, 
 
 
 def _shows(answer: str, query: str, passage: Passage) -> bool:
-    return words(answer) in (["yes"], ["no"]) or has_phrase(answer, excerpt(query, passage))
+    return is_verdict(answer) or has_phrase(answer, excerpt(query, passage))
 
 
 def _closed(trace: Trace) -> Trace:
@@ -96,7 +95,7 @@ def _comparison(question: Question, trace: Trace) -> Comparison | None:
     ends = chain_ends(options, trace) if options else None
     if not ends:
         return None
-    if words(question.answers[0]) in (["yes"], ["no"]):
+    if is_verdict(question.answers[0]):
         return Comparison("same", options) if "same" in words(question.text) else None
     one, other = (f1(option, question.answers) for option in options)
     operators: tuple[Operator, ...] = ("lowest", "highest") if one != other else ()
