@@ -19,10 +19,10 @@ TEMPLATE = (
 
 
 def program(name):
-    """A missing server skips its tests, except in CI."""
+    """A missing program skips its tests, except in CI."""
     if not shutil.which(name):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not on the PATH")
-    return name
+    return shutil.which(name)
 
 
 def free_port():

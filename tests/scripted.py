@@ -32,6 +32,8 @@ class Scripted:
         self.requests.append(request)
         reply = self.replies.pop(0)
         reply = reply() if callable(reply) else reply
+        if isinstance(reply, list):
+            return Reply("".join(token.text for token in reply), 10, 2, tokens=tuple(reply))
         text, probability = reply if isinstance(reply, tuple) else (reply, None)
         yield from (text[i : i + 5] for i in range(0, len(text), 5))
         return Reply(text, 10, 2, probability)

@@ -56,6 +56,16 @@ def test_streaming_usage_and_stop(model):
     assert meter.complete(asking(question, stop=("Paris",))).text == "The capital of France is"
 
 
+@pytest.mark.parametrize("model", ["ollama", "llama.cpp", "hf"], indirect=True)
+def test_probabilities_and_a_begun_turn(model):
+    question = Message("user", "What is the capital of France?")
+    scored = Meter(model).complete(Request((question,), 4, scored=True))
+    assert "".join(token.text for token in scored.tokens) == scored.text == "The capital of France"
+    assert all(0.2 < token.probability <= 1 for token in scored.tokens)
+    begun = Message("assistant", "The capital of France is")
+    assert Meter(model).complete(Request((question, begun), 1)).text == "Paris"
+
+
 @pytest.mark.parametrize("model", ["ollama", "llama.cpp"], indirect=True)
 def test_the_loop_ends_with_a_stated_reason(model):
     result = ask(QUESTION, search, model=model, max_searches=2)

@@ -2,7 +2,7 @@ import pytest
 from scripted import QUESTION, search
 
 from autohop import AutohopError
-from autohop.evaluation.questions import Question
+from autohop.evaluation.layouts import Question
 from autohop.training.dialogues import read_dialogues
 from autohop.training.examples import planning, reading
 from autohop.training.plans import known_hops

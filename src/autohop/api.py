@@ -30,6 +30,7 @@ _WANTS_PROSE = re.compile(
 class _Options(TypedDict, total=False):
     model: Model | str | PathLike[str] | None
     dialect: str | None
+    system_prompt: str | None
     max_searches: int
     top_k: int
     recall: bool
@@ -43,6 +44,7 @@ def stream(
     *,
     model: Model | str | PathLike[str] | None = None,
     dialect: str | None = None,
+    system_prompt: str | None = None,
     max_searches: int = defaults.MAX_SEARCHES,
     top_k: int = defaults.TOP_K,
     recall: bool = False,
@@ -65,7 +67,8 @@ def stream(
             "this model gives short answers; for explanations, lists and summaries, "
             "choose a chat model such as --model ollama:NAME"
         )
-    return run(question, retriever, Meter(model, deadline, cancel), dialect_named(dialect), budget)
+    spoken = dialect_named(dialect, system_prompt=system_prompt)
+    return run(question, retriever, Meter(model, deadline, cancel), spoken, budget)
 
 
 def ask(question: str, retriever: Retriever, **options: Unpack[_Options]) -> Answer:

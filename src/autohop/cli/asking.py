@@ -27,6 +27,7 @@ def ask(
     base_url: options.BaseUrl = None,
     context_size: options.ContextSize = None,
     dialect: options.DialectName = None,
+    system_prompt: options.SystemPrompt = None,
     search: options.Search = options.Mode.hybrid,
     embedder: options.Embedder = None,
     top_k: options.TopK = defaults.TOP_K,
@@ -38,6 +39,7 @@ def ask(
     """Answer a question from your documents, showing each step."""
     from autohop.api import stream
     from autohop.cli import display
+    from autohop.documents.files import read_text
     from autohop.models.load import load_model
     from autohop.search.index import Index
     from autohop.search.retriever import check_question
@@ -53,6 +55,7 @@ def ask(
             partial(opened.search, mode=search.value, within=paths or ()),
             model=loaded,
             dialect=dialect,
+            system_prompt=read_text(system_prompt) if system_prompt else None,
             max_searches=max_searches,
             top_k=top_k,
             recall=recall,

@@ -1,12 +1,13 @@
 """Results on standard output, and the live trace on standard error."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
+from rich.text import Text
 
 from autohop.documents.passage import Passage
 from autohop.reasoning.events import Corrected, Event, Found, Noted, Reasoning, Recalled, Searching
@@ -14,7 +15,7 @@ from autohop.reasoning.trace import Answer, Citation
 from autohop.text import one_line, printable
 
 if TYPE_CHECKING:
-    from autohop.evaluation.run import Summary
+    from autohop.evaluation.scoreboard import Scoreboard
 
 _NO_ANSWER = {
     "not_found": "The answer was not found in the documents.",
@@ -84,23 +85,22 @@ def print_hits(hits: Sequence[Passage]) -> None:
         _say(console, "No passage matches.")
 
 
-def print_scores(summaries: "Mapping[str, Summary]") -> None:
-    columns = (
-        "Method",
-        "Questions",
-        "EM",
-        "F1 (95%)",
-        "Grounded",
-        "Searches",
-        "Median s",
-        "Errors",
-    )
-    table = Table(*columns, box=None, pad_edge=False)
-    for method, s in summaries.items():
-        f1 = f"{s.f1:.1f} ({s.f1_interval[0]:.1f}-{s.f1_interval[1]:.1f})"
-        cost = (f"{s.searches:.2f}", f"{s.median_seconds:.2f}", str(s.stop_reasons.get("error", 0)))
-        table.add_row(method, str(s.questions), f"{s.em:.1f}", f1, f"{s.grounded:.0f}%", *cost)
-    Console(width=100).print(table)
+def print_scores(board: "Scoreboard") -> None:
+    console = Console(width=max(Console().width, 120))
+    _say(console, f"{board.name}, with 95% intervals", "bold")
+    measures = ("em", "f1", "contains", "gold_recall", "grounded", "grounded_right")
+    for header, *rows in (
+        board.scores(*measures, intervals=("em", "f1")),
+        board.scores("searches", "tokens", "seconds"),
+        board.gaps("f1", "em", "searches"),
+        board.by_type(interval=len(board.runs) < 4),
+        board.endings(),
+    ):
+        table = Table(*(Column(Text(printable(cell))) for cell in header), box=None, pad_edge=False)
+        for row in rows:
+            table.add_row(*(Text(printable(cell)) for cell in row))
+        if rows:
+            console.print("", table)
 
 
 def print_json(value: object) -> None:

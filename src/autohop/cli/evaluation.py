@@ -1,29 +1,60 @@
-"""`autohop eval`."""
+"""`autohop eval` and `autohop report`."""
 
-from dataclasses import asdict
-from functools import partial
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from autohop import defaults
 from autohop.cli import options
-from autohop.errors import UsageError
+from autohop.errors import AutohopError, UsageError
+
+_METHODS = "closed-book, single, fixed, iter-retgen, ircot, flare, autohop, gold"
+
+
+class Preset(StrEnum):
+    paper = "paper"
 
 
 def evaluate(
-    questions: Annotated[Path, Argument(help="JSONL with question and golden_answers.")],
-    corpus: Annotated[Path, Option(help="The corpus file or folder to search.")],
-    method: Annotated[
-        list[str] | None, Option(help="autohop or single; may be repeated. [default: autohop]")
+    context: Context,
+    questions: Annotated[Path, Argument(help="A benchmark's file, or a CSV, TSV or xlsx.")],
+    corpus: Annotated[
+        Path | None,
+        Option(help="The corpus file or folder to search. [default: the questions' own passages]"),
     ] = None,
-    out: Annotated[Path | None, Option(metavar="DIR", help="Write DIR/METHOD.jsonl.")] = None,
-    limit: options.Limit = None,
+    retriever: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Search with module:object, or a Search-R1 /retrieve URL."),
+    ] = None,
+    method: Annotated[
+        list[str] | None,
+        Option(help=f"{_METHODS} or module:object; may be repeated. [default: autohop]"),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Keep results and a report here, and resume from them."),
+    ] = None,
+    limit: Annotated[
+        int | None, Option(min=1, metavar="N", help="Take the first N, or N at random with --seed.")
+    ] = None,
+    seed: Annotated[int | None, Option(min=0, help="Seeds the sample and the bootstrap.")] = None,
+    preset: Annotated[Preset | None, Option(help="The paper's search settings.")] = None,
+    name: Annotated[str | None, Option(help="What the set is called. [default: its own]")] = None,
+    rounds: Annotated[int, Option(min=1, help="Searches for fixed and iter-retgen.")] = 3,
+    without_gold: Annotated[
+        bool, Option("--without-gold", help="Hide each question's gold passages from the search.")
+    ] = False,
+    workers: Annotated[
+        int | None,
+        Option(min=1, max=256, help="Questions at once. [default: one a core; 4 for a server]"),
+    ] = None,
     model: options.ModelName = None,
     base_url: options.BaseUrl = None,
     context_size: options.ContextSize = None,
     dialect: options.DialectName = None,
+    system_prompt: options.SystemPrompt = None,
     search: options.Search = options.Mode.hybrid,
     embedder: options.Embedder = None,
     top_k: options.TopK = defaults.TOP_K,
@@ -34,24 +65,85 @@ def evaluate(
 ) -> None:
     """Score methods on questions with known answers."""
     from autohop.cli import display
-    from autohop.evaluation import run
-    from autohop.evaluation.methods import METHODS, Setup
+    from autohop.documents.files import read_text
+    from autohop.evaluation import presets, report, run
+    from autohop.evaluation.collection import Collection
     from autohop.evaluation.questions import read_questions
+    from autohop.evaluation.scoreboard import Scoreboard
+    from autohop.evaluation.setup import Setup, method_named
     from autohop.reasoning.loop import Budget
-    from autohop.search.index import corpus_index
 
-    methods = dict.fromkeys(method or ["autohop"])
-    if unknown := [name for name in methods if name not in METHODS]:
-        raise UsageError(f"no method {unknown[0]!r}: choose from {', '.join(METHODS)}")
-    asked = read_questions(questions)[:limit]
-    if out:
-        out.mkdir(parents=True, exist_ok=True)
-    retriever = partial(corpus_index(corpus, search.value, embedder).search, mode=search.value)
-    budget = Budget(max_searches, top_k, recall)
-    setup = Setup(retriever, budget, deadline, model, base_url, context_size, dialect)
-    summaries = {name: run.evaluate(name, asked, setup, out) for name in methods}
+    methods = {each: method_named(each) for each in method or ["autohop"]}
+    known = read_questions(questions)
+    asked = run.sample(known, limit, seed)
+    if without_gold and not any(question.gold_ids for question in asked):
+        raise UsageError(f"--without-gold needs gold passages, and {questions} names none")
+    name = name or known[0].benchmark or presets.benchmark_named_in(questions)
+    chosen = _overlaid(context, presets.paper(name) if preset else {})
+    setup = Setup(
+        Collection(known, corpus, retriever, chosen["search"], chosen["embedder"], without_gold),
+        Budget(chosen["max_searches"], chosen["top_k"], chosen["recall"]),
+        rounds,
+        deadline,
+        model,
+        base_url,
+        context_size,
+        dialect,
+        read_text(system_prompt) if system_prompt else None,
+        workers,
+    )
+    about = {
+        "name": name or questions.name,
+        "questions": str(questions),
+        "limit": limit,
+        "seed": seed,
+    }
+    runs = run.evaluate_all(list(methods), asked, setup, out, about)
+    board = Scoreboard(name or questions.name, runs, seed or 0)
     if json:
-        scores = {name: asdict(summary) for name, summary in summaries.items()}
-        display.print_json({"version": 1, "methods": scores})
+        display.print_json({"version": 1, **board.to_dict()})
     else:
-        display.print_scores(summaries)
+        display.print_scores(board)
+    if out:
+        report.write([board], out / "report.html")
+
+
+def report(
+    folders: Annotated[list[Path], Argument(help="Folders that eval wrote, one for each set.")],
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write an HTML report.")] = None,
+    questions: Annotated[
+        Path | None, Option(help="Take the gold answers from this file, by id.")
+    ] = None,
+    json: options.Json = False,
+) -> None:
+    """Score saved results again. No model is needed."""
+    from autohop.cli import display
+    from autohop.evaluation import report
+    from autohop.evaluation.collection import Collection
+    from autohop.evaluation.questions import read_questions
+    from autohop.evaluation.results import load_folder
+    from autohop.evaluation.scoreboard import Scoreboard
+
+    if out and out.suffix.lower() not in (".html", ".htm"):
+        raise AutohopError(f"the report is an HTML file, so --out can't be {out}")
+    known = read_questions(questions) if questions else []
+    keys = {question.id: Collection(known).key(question) for question in known}
+    boards = []
+    for folder in folders:
+        runs = load_folder(folder, keys)
+        boards.append(Scoreboard(str(folder), runs, runs[0].circumstances.get("seed") or 0))
+    if json:
+        display.print_json({"version": 1, "sets": {each.name: each.to_dict() for each in boards}})
+    else:
+        for board in boards:
+            display.print_scores(board)
+    if out:
+        report.write(boards, out)
+
+
+def _overlaid(context: Context, preset: dict[str, object]) -> dict[str, Any]:
+    """The options' values. A preset beats the settings, and a flag beats the preset."""
+    sources = {name: context.get_parameter_source(name) for name in preset}
+    flags = {name for name, source in sources.items() if source and source.name == "COMMANDLINE"}
+    values = context.params | {name: preset[name] for name in preset.keys() - flags}
+    return values | {"search": str(values["search"])}

@@ -22,6 +22,7 @@ app.command()(asking.ask)
 app.command()(asking.index)
 app.command()(asking.search)
 app.command("eval")(evaluation.evaluate)
+app.command()(evaluation.report)
 app.command()(training.synthesize)
 app.command()(training.train)
 

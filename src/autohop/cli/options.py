@@ -45,7 +45,14 @@ ContextSize = Annotated[
     int | None, Option(min=1024, metavar="TOKENS", help="A chat model's context size.")
 ]
 DialectName = Annotated[
-    str | None, Option(metavar="NAME", help="chat or plan-read. [default: the model's own]")
+    str | None,
+    Option(
+        metavar="NAME", help="chat, plan-read, auto-rag or search-r1. [default: the model's own]"
+    ),
+]
+SystemPrompt = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="The prompt that an auto-rag or search-r1 model was trained with."),
 ]
 Limit = Annotated[int | None, Option(min=1, metavar="N", help="Take only the first N questions.")]
 Seed = Annotated[int, Option(help="Seeds every random choice.")]

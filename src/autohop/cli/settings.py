@@ -14,6 +14,7 @@ KEYS: dict[str, type | tuple[type, ...]] = {
     "base_url": str,
     "context_size": int,
     "dialect": str,
+    "system_prompt": str,
     "search": str,
     "embedder": str,
     "top_k": int,

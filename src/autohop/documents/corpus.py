@@ -48,6 +48,10 @@ def _dpr(lines: Iterable[str], path: Path) -> Iterator[Passage]:
 
 
 def _row(record: dict[str, Any], line: int) -> Passage:
+    return replace(as_passage(record), location=f"line {line}")
+
+
+def as_passage(record: dict[str, Any]) -> Passage:
     body = record["text" if "text" in record and "contents" not in record else "contents"]
     if not isinstance(body, str):
         raise TypeError("the passage's text is not a string")
@@ -59,6 +63,5 @@ def _row(record: dict[str, Any], line: int) -> Passage:
         id=clean(str(record["id"])).strip(),
         title=clean(title).strip(),
         text=clean(text).strip(),
-        location=f"line {line}",
         metadata={k: v for k, v in record.items() if k not in ("id", "title", "text", "contents")},
     )

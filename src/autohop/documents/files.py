@@ -58,7 +58,11 @@ def read_text(path: Path) -> str:
     """The text of a UTF-8, UTF-16 or Windows-1252 file, with plain line ends."""
     if path.stat().st_size > MAX_FILE_BYTES:
         raise AutohopError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-    text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    return decode(path.read_bytes(), path)
+
+
+def decode(data: bytes, path: Path) -> str:
+    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None:
         raise AutohopError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252")
     return re.sub(r"\r\n?", "\n", clean(str(text)))

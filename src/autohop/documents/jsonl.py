@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,14 +18,21 @@ def parse_lines(
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
-        try:
+        with named_faults(f"{path}, line {number}"):
             record = json.loads(line)
             if not isinstance(record, dict):
                 raise ValueError("not a JSON object")
             yield build(record, number)
-        except json.JSONDecodeError as error:
-            raise AutohopError(f"{path}, line {number}: not JSON ({error.msg})") from error
-        except KeyError as error:
-            raise AutohopError(f"{path}, line {number}: the field {error} is missing") from error
-        except (TypeError, ValueError) as error:
-            raise AutohopError(f"{path}, line {number}: {error}") from error
+
+
+@contextmanager
+def named_faults(place: str) -> Iterator[None]:
+    """Turn what goes wrong with one record into an error that says where it is."""
+    try:
+        yield
+    except json.JSONDecodeError as error:
+        raise AutohopError(f"{place}: not JSON ({error.msg})") from error
+    except KeyError as error:
+        raise AutohopError(f"{place}: the field {error} is missing") from error
+    except (AttributeError, TypeError, ValueError) as error:
+        raise AutohopError(f"{place}: {error}") from error

@@ -1,75 +1,152 @@
-"""Put questions to a method, and sum up how it did."""
+"""Put questions to a method, several at a time, keeping each result as it comes."""
 
-import json
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import hashlib
+import threading
+from collections.abc import Generator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
-from statistics import fmean, median
 
-import numpy as np
+from filelock import FileLock
 
 from autohop import progress
-from autohop.errors import ModelError
-from autohop.evaluation.methods import METHODS, Setup
-from autohop.evaluation.questions import Question
-from autohop.evaluation.scores import exact_match, f1
-from autohop.reasoning.trace import Answer
+from autohop.errors import AutohopError
+from autohop.evaluation import results
+from autohop.evaluation.layouts import Question
+from autohop.evaluation.methods import SEARCHLESS
+from autohop.evaluation.results import Result, Run
+from autohop.evaluation.setup import Setup, method_named
+from autohop.evaluation.workbench import Workbench
+from autohop.reasoning.dialects import dialect_named
+from autohop.reasoning.meter import Meter
+from autohop.reasoning.trace import Answer, Trace
 
 _HOPELESS = 3
+_Answers = dict[tuple[str, str], Answer]
+"""By a question's id and text."""
 
 
-@dataclass(frozen=True)
-class Summary:
-    """Scores are percentages. A question with no answer scores 0."""
-
-    questions: int
-    em: float
-    f1: float
-    f1_interval: tuple[float, float]
-    grounded: float
-    searches: float
-    median_seconds: float
-    stop_reasons: dict[str, int]
+def sample(questions: Sequence[Question], limit: int | None, seed: int | None) -> list[Question]:
+    """The first `limit`, or with a seed a random choice that a larger limit would extend."""
+    if seed is None or limit is None:
+        return list(questions[:limit])
+    lots = [hashlib.sha256(f"{seed} {q.id} {q.text}".encode()).digest() for q in questions]
+    return [questions[i] for i in sorted(sorted(range(len(lots)), key=lots.__getitem__)[:limit])]
 
 
-def evaluate(method: str, questions: Sequence[Question], setup: Setup, out: Path | None) -> Summary:
-    """Each result is written to `out`/`method`.jsonl as soon as it is in."""
-    setup = replace(setup)  # The copy has no model yet, and frees the one it loads.
-    answers: list[Answer] = []
-    with progress.bar(method, len(questions), "questions") as bar:
-        for question in questions:
-            answers.append(METHODS[method](question.text, setup))
+def evaluate_all(
+    methods: Sequence[str],
+    questions: Sequence[Question],
+    setup: Setup,
+    out: Path | None = None,
+    about: Mapping[str, object] | None = None,
+) -> list[Run]:
+    """What a later method lacks is found before an earlier one has run for an hour."""
+    for method in methods:
+        setup.settings(method)
+    for question in questions if "gold" in methods else ():
+        setup.collection.gold(question)
+    if not out:
+        return [evaluate(method, questions, setup) for method in methods]
+    out.mkdir(parents=True, exist_ok=True)
+    runs = []
+    for method in methods:
+        with FileLock(out / f".{results.results_path(out, method).stem}.lock"):
+            runs.append(evaluate(method, questions, setup, out, about))
+    return runs
+
+
+def evaluate(
+    method: str,
+    questions: Sequence[Question],
+    setup: Setup,
+    out: Path | None = None,
+    about: Mapping[str, object] | None = None,
+) -> Run:
+    """Questions that `out` has answers to, from the same settings, aren't asked again."""
+    run = Run(method, (), setup.settings(method), {**(about or {}), **setup.circumstances()})
+    answers = _saved(run, questions, out) if out else {}
+
+    def so_far() -> Run:
+        done = (q for q in questions if (q.id, q.text) in answers)
+        kept = [Result(q.id, setup.collection.key(q), answers[q.id, q.text]) for q in done]
+        return replace(run, results=kept)
+
+    waiting = [question for question in questions if (question.id, question.text) not in answers]
+    if out:
+        results.save(so_far(), out)
+    done = len(questions) - len(waiting)
+    with (
+        progress.bar(method, len(questions), "questions", done) as bar,
+        closing(_answer_all(method, waiting, setup)) as finished,
+    ):
+        for question, answer in finished:
+            answers[question.id, question.text] = answer
             if out:
-                record = {"id": question.id, **answers[-1].to_dict()}
-                mode = "a" if len(answers) > 1 else "w"
-                with (out / f"{method}.jsonl").open(mode, encoding="utf-8") as file:
-                    file.write(json.dumps(record, ensure_ascii=False) + "\n")
+                results.append(
+                    Result(question.id, setup.collection.key(question), answer), out, method
+                )
             # A server that is down or a wrong key is a failed run, not a score of 0.
-            if len(answers) == min(_HOPELESS, len(questions)) and all(a.error for a in answers):
-                raise ModelError(answers[-1].error)
+            first = [answers.get((q.id, q.text)) for q in questions[:_HOPELESS]]
+            if not done and all(each and each.error for each in first):
+                raise AutohopError(f"{method}: {first[0] and first[0].error}")
             bar.update()
-    return summarise(questions, answers)
+    if out:
+        results.save(so_far(), out)
+    return so_far()
 
 
-def summarise(questions: Sequence[Question], answers: Sequence[Answer]) -> Summary:
-    pairs = [(a.answer or "", q.answers) for q, a in zip(questions, answers, strict=True)]
-    scores = [100 * f1(*pair) for pair in pairs]
-    return Summary(
-        questions=len(pairs),
-        em=round(100 * fmean(exact_match(*pair) for pair in pairs), 2),
-        f1=round(fmean(scores), 2),
-        f1_interval=_interval(scores),
-        grounded=round(100 * fmean(answer.grounded for answer in answers), 2),
-        searches=round(fmean(answer.usage.searches for answer in answers), 2),
-        median_seconds=round(median(answer.usage.seconds for answer in answers), 2),
-        stop_reasons=dict(Counter(answer.stop_reason for answer in answers)),
-    )
+def _answer_all(
+    method: str, questions: Sequence[Question], setup: Setup
+) -> Generator[tuple[Question, Answer], None, None]:
+    if not questions:
+        return
+    collection, function, cancel = setup.collection, method_named(method)[0], threading.Event()
+    golds = [collection.gold(question) if method == "gold" else () for question in questions]
+    searches = [
+        _no_search if method in SEARCHLESS else collection.retriever_for(q) for q in questions
+    ]
+    model = setup.model(method)
+    spoken = setup.dialect or model.dialect
+    dialect_named(spoken, True, setup.system_prompt)  # A wrong name fails the run, not a question.
+
+    def attempt(i: int) -> tuple[Question, Answer]:
+        bench = Workbench(
+            Trace(questions[i].text),
+            searches[i],
+            Meter(model, setup.deadline, cancel),
+            dialect_named(spoken, True, setup.system_prompt),
+            setup.budget,
+            setup.rounds,
+            golds[i],
+        )
+        return questions[i], bench.attempt(function)
+
+    pool = ThreadPoolExecutor(setup.workers)
+    try:
+        for future in as_completed([pool.submit(attempt, i) for i in range(len(questions))]):
+            yield future.result()
+    finally:
+        cancel.set()
+        pool.shutdown(cancel_futures=True)
 
 
-def _interval(scores: Sequence[float]) -> tuple[float, float]:
-    """The 95% bootstrap interval of the mean."""
-    chance, values = np.random.default_rng(0), np.array(scores)
-    means = [chance.choice(values, len(values)).mean() for _ in range(2000)]
-    low, high = np.percentile(means, [2.5, 97.5])
-    return round(float(low), 2), round(float(high), 2)
+def _no_search(query: str) -> list[str]:
+    return []
+
+
+def _saved(run: Run, questions: Sequence[Question], out: Path) -> _Answers:
+    """The answers that still hold. A question that failed is asked again."""
+    if not (path := results.results_path(out, run.method)).exists():
+        return {}
+    earlier, asked = results.load(path), {(question.id, question.text) for question in questions}
+    answers = {(r.id, r.key.question): r.answer for r in earlier.results if not r.answer.error}
+    names = {*run.settings, *earlier.settings}
+    changed = sorted(name for name in names if run.settings.get(name) != earlier.settings.get(name))
+    if answers and changed:
+        results.set_aside(out, run.method, f"was made with other settings ({', '.join(changed)})")
+        return {}
+    if answers.keys() - asked:
+        results.set_aside(out, run.method, "has other questions")
+    return {key: answer for key, answer in answers.items() if key in asked}

@@ -1,4 +1,4 @@
-"""Exact match and token F1, as FlashRAG defines them."""
+"""Exact match, token F1 and containment, as FlashRAG defines them."""
 
 import re
 import string
@@ -15,6 +15,11 @@ def normalise(text: str) -> str:
 
 def exact_match(answer: str, golds: Iterable[str]) -> float:
     return float(normalise(answer) in map(normalise, golds))
+
+
+def contains(answer: str, golds: Iterable[str]) -> float:
+    """FlashRAG's `acc`. It goes by characters, so "no" is found in "Norway"."""
+    return float(any(normalise(gold) in normalise(answer) for gold in golds))
 
 
 def f1(answer: str, golds: Iterable[str]) -> float:

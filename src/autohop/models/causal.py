@@ -8,7 +8,7 @@ import torch
 import transformers
 
 from autohop.errors import ModelError
-from autohop.models.model import Reply, Request
+from autohop.models.model import Reply, Request, Token
 from autohop.models.visible import VisibleText
 from autohop.text import Growth, one_line
 
@@ -36,9 +36,11 @@ class CausalModel:
 
     def stream(self, request: Request) -> Generator[str, None, Reply]:
         chat = [asdict(message) for message in request.messages]
-        prompt = self._tokenizer.apply_chat_template(chat, add_generation_prompt=True)["input_ids"]
-        visible, growth = VisibleText(request.stop), Growth()
+        how = "continue_final_message" if request.begun else "add_generation_prompt"
+        prompt = self._tokenizer.apply_chat_template(chat, **{how: True})["input_ids"]
+        visible, growth = VisibleText(request.stop, request.thinking), Growth()
         written: list[int] = []
+        scored: list[Token] = []
         cache = None
         while len(written) < request.max_tokens and not visible.stopped:
             with torch.inference_mode():
@@ -48,7 +50,10 @@ class CausalModel:
             if token in self._ends:
                 break
             written.append(token)
+            if request.scored:
+                probability = float(output.logits[0, -1].float().softmax(0)[token])
+                scored.append(Token(self._tokenizer.decode([token]), probability))
             # A character that spans two tokens shows as U+FFFD until the second has come.
             yield visible.add(growth(self._tokenizer.decode(written).rstrip("\ufffd")))
         yield visible.rest()
-        return Reply(visible.text.strip(), len(prompt), len(written))
+        return Reply(visible.text.strip(), len(prompt), len(written), tokens=tuple(scored))

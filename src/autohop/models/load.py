@@ -36,15 +36,16 @@ def load_model(
             f"no model {str(name)!r}: name a folder made by `autohop train`, or put hf:, ollama:, "
             "openai: or anthropic: before a model's name"
         )
-    return _trained(Path(name))
+    return trained_model(Path(name))
 
 
 @cache
 def _built_in() -> Model:
-    return _trained(BUILT_IN)
+    return trained_model(BUILT_IN)
 
 
-def _trained(folder: Path) -> Model:
+def trained_model(folder: Path, callers: int = 1, adapted: bool = True) -> Model:
+    """The model in a folder made by `train`, or its base if it isn't to be `adapted`."""
     from autohop.models.t5 import T5Model
 
     manifest = read_manifest(folder)
@@ -53,4 +54,4 @@ def _trained(folder: Path) -> Model:
             f"{folder} speaks version {manifest.dialect_version} of the dialect "
             f"{manifest.dialect}: upgrade autohop to use it"
         )
-    return T5Model(manifest.base, folder, manifest.dialect)
+    return T5Model(manifest.base, folder if adapted else None, manifest.dialect, callers)

@@ -13,7 +13,10 @@ class Message:
 
 @dataclass(frozen=True)
 class Request:
-    """One greedy completion. Only local models heed `prefix` and `avoid`."""
+    """One greedy completion. Only Flan-T5 heeds `prefix` and `avoid`.
+
+    If the last message is the assistant's, the reply is what follows it in the same turn.
+    """
 
     messages: tuple[Message, ...]
     max_tokens: int
@@ -23,6 +26,21 @@ class Request:
     avoid: str = ""
     """The reply doesn't use the token that this starts with."""
     timeout: float | None = None
+    scored: bool = False
+    """Ask for the reply's `tokens`."""
+    thinking: bool = False
+    """Leave `<think>` passages in the reply."""
+
+    @property
+    def begun(self) -> str:
+        """The turn that the model is to continue, if there is one."""
+        return self.messages[-1].content if self.messages[-1].role == "assistant" else ""
+
+
+@dataclass(frozen=True)
+class Token:
+    text: str
+    probability: float
 
 
 @dataclass(frozen=True)
@@ -32,6 +50,7 @@ class Reply:
     output_tokens: int
     probability: float | None = None
     """How likely the model thought this text, if it says."""
+    tokens: tuple[Token, ...] = ()
 
 
 class Model(Protocol):

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from autohop.errors import ContextOverflow, ModelError
 from autohop.models.endpoint import Refused, endpoint
-from autohop.models.model import Reply, Request
+from autohop.models.model import Reply, Request, Token
 from autohop.models.visible import VisibleText
 from autohop.models.wires import WIRES, Delta, Json
 
@@ -31,12 +31,14 @@ class ServerModel:
         return len(text.encode()) // 3 + 1
 
     def stream(self, request: Request) -> Generator[str, None, Reply]:
-        visible = VisibleText(request.stop)
+        visible = VisibleText(request.stop, request.thinking)
+        scored: list[Token] = []
         input_tokens = output_tokens = None
         with closing(self._adapting(request)) as deltas:
             for delta in deltas:
                 input_tokens = delta.input_tokens or input_tokens
                 output_tokens = delta.output_tokens or output_tokens
+                scored += delta.tokens
                 yield visible.add(delta.text)  # Empty too, so that a deadline is seen in time.
                 if visible.stopped:
                     break
@@ -46,6 +48,7 @@ class ServerModel:
             visible.text.strip(),
             input_tokens or self._estimate(request),
             output_tokens or self.count_tokens(visible.raw),
+            tokens=tuple(scored),
         )
 
     def _estimate(self, request: Request) -> int:

@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 from autohop.models.architectures import t5
 from autohop.models.convert import converted
 from autohop.models.engine import cores, start
-from autohop.models.model import Message, Reply, Request
+from autohop.models.model import Message, Reply, Request, Token
 from autohop.models.spelling import Speller
 
 
@@ -22,10 +22,14 @@ def flatten(messages: Iterable[Message]) -> str:
 class T5Model:
     context_size = 1024
 
-    def __init__(self, base: str, adapter: Path | None = None, dialect: str = "plan-read") -> None:
+    def __init__(
+        self, base: str, adapter: Path | None = None, dialect: str = "plan-read", callers: int = 1
+    ) -> None:
+        """The cores are shared out between the `callers` that will use it at once."""
         folder = converted(base, t5, adapter)
         self.dialect = dialect
-        self._translator = start(ctranslate2.Translator, folder, intra_threads=cores())
+        threads = {"inter_threads": callers, "intra_threads": max(cores() // callers, 1)}
+        self._translator = start(ctranslate2.Translator, folder, **threads)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._speller = Speller(self._tokenizer)
 
@@ -35,6 +39,12 @@ class T5Model:
     def stream(self, request: Request) -> Generator[str, None, Reply]:
         prompt = flatten(request.messages)
         source = [*self._tokens(prompt), "</s>"]
+        scored: list[Token] = []
+
+        def keep(step: ctranslate2.GenerationStepResult) -> None:
+            if step.token != "</s>":
+                scored.append(Token(step.token.replace("▁", " "), math.exp(step.log_prob)))
+
         [result] = self._translator.translate_batch(
             [source],
             target_prefix=[self._tokens(request.prefix)] if request.prefix else None,
@@ -45,13 +55,14 @@ class T5Model:
             max_decoding_length=request.max_tokens,
             length_penalty=0,
             return_scores=True,
+            callback=keep if request.scored else None,
         )
         tokens = result.hypotheses[0]
         written = self._tokenizer.decode([self._tokenizer.token_to_id(t) or 0 for t in tokens])
         # Letters can be restored only in whole words, and a reply is a few words long.
         text = self._speller.restore(written.strip(), prompt)
         yield text
-        return Reply(text, len(source), len(tokens) + 1, math.exp(result.scores[0]))
+        return Reply(text, len(source), len(tokens) + 1, math.exp(result.scores[0]), tuple(scored))
 
     def _tokens(self, text: str) -> list[str]:
         encoding = self._tokenizer.encode(self._speller.fold(text), add_special_tokens=False)

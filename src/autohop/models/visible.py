@@ -11,8 +11,8 @@ _TAGS = ("<think>", "</think>", "<thinking>", "</thinking>")
 class VisibleText:
     """Collects a stream, leaving out inline thinking and all from a stop sequence on."""
 
-    def __init__(self, stop: Sequence[str]) -> None:
-        self._stop = stop
+    def __init__(self, stop: Sequence[str], thinking: bool = False) -> None:
+        self._stop, self._keeps_thinking = stop, thinking
         self._growth = Growth()
         self.raw = ""
         self.text = ""
@@ -21,9 +21,10 @@ class VisibleText:
     def add(self, piece: str) -> str:
         """Take in a piece, and give the text that is now safe to show."""
         self.raw += clean(piece)
-        # Some templates open the thinking themselves, so a closing tag may come alone.
-        text = re.split(r"</think(?:ing)?>", self.raw)[-1]
-        text = re.split(r"<think(?:ing)?>", text)[0]
+        text = self.raw
+        if not self._keeps_thinking:
+            # Some templates open the thinking themselves, so a closing tag may come alone.
+            text = re.split(r"<think(?:ing)?>", re.split(r"</think(?:ing)?>", text)[-1])[0]
         cuts = [text.index(stop) for stop in self._stop if stop in text]
         self.text, self.stopped = text[: min(cuts, default=None)].lstrip(), bool(cuts)
         begun = (m[:n] for m in (*_TAGS, *self._stop) for n in range(1, len(m)))

@@ -1,9 +1,10 @@
 """The three chat protocols: what a request looks like, and what a streamed record means."""
 
+import math
 from dataclasses import asdict, dataclass
 from typing import Any, Protocol
 
-from autohop.models.model import Request
+from autohop.models.model import Request, Token
 
 Json = dict[str, Any]
 
@@ -16,6 +17,11 @@ class Delta:
     input_tokens: int | None = None
     output_tokens: int | None = None
     finished: bool = False
+    tokens: tuple[Token, ...] = ()
+
+
+def _tokens(logprobs: list[Json] | None) -> tuple[Token, ...]:
+    return tuple(Token(each["token"], math.exp(each["logprob"])) for each in logprobs or ())
 
 
 class Wire(Protocol):
@@ -35,7 +41,8 @@ class Wire(Protocol):
 class OpenAI:
     path = "/chat/completions"
     context_size = 16384
-    dispensable = ("max_tokens", "temperature", "stop", "stream_options")
+    dispensable = ("max_tokens", "temperature", "stop", "stream_options", "logprobs")
+    _continuing = (("continue_final_message", True), ("add_generation_prompt", False))
 
     def body(self, model: str, request: Request, context_size: int) -> Json:
         return {
@@ -46,6 +53,8 @@ class OpenAI:
             "stream": True,
             "stream_options": {"include_usage": True},
             **({"stop": list(request.stop)} if request.stop else {}),
+            **({"logprobs": True} if request.scored else {}),
+            **dict(self._continuing if request.begun else ()),
         }
 
     def delta(self, record: Json) -> Delta:
@@ -55,6 +64,7 @@ class OpenAI:
             usage.get("prompt_tokens"),
             usage.get("completion_tokens"),
             finished=bool(choice.get("finish_reason")),
+            tokens=_tokens((choice.get("logprobs") or {}).get("content")),
         )
 
 
@@ -73,6 +83,7 @@ class Ollama:
             "options": {**options, **({"stop": list(request.stop)} if request.stop else {})},
             "stream": True,
             "truncate": False,  # An error, where it would drop the oldest message: the question.
+            **({"logprobs": True} if request.scored else {}),
         }
 
     def delta(self, record: Json) -> Delta:
@@ -81,6 +92,7 @@ class Ollama:
             record.get("prompt_eval_count"),
             record.get("eval_count"),
             finished=bool(record.get("done")),
+            tokens=_tokens(record.get("logprobs")),
         )
 
 

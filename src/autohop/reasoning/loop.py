@@ -79,7 +79,7 @@ def run(
         ending = stop.reason
     except ModelError as failure:
         ending, error = "error", str(failure)
-    yield _result(ending, error, trace, model)
+    yield result(ending, error, trace, model)
 
 
 def _stage(trace: Trace, budget: Budget) -> Stage:
@@ -143,7 +143,7 @@ def _ending(
     return "budget" if stage == "last" or isinstance(decision, Search) else "not_found"
 
 
-def _result(ending: Conclude | StopReason, error: str | None, trace: Trace, model: Meter) -> Answer:
+def result(ending: Conclude | StopReason, error: str | None, trace: Trace, model: Meter) -> Answer:
     usage = model.usage(trace.count("search"))
     if isinstance(ending, Conclude):
         citations = citations_of(ending.hops + ending.claims)

@@ -26,14 +26,24 @@ class PlanRead:
 
     def __init__(self) -> None:
         self._weakest = 1.0
-        self._doubted: str | None = None
+        self._held: Conclude | None = None
 
     def turn(
         self, trace: Trace, model: Meter, stage: Stage, fault: Fault | None
     ) -> Generator[Event, None, Turn]:
-        doubted, self._doubted = self._doubted, None
-        if doubted and not fault:
-            return (yield from self._after_check(doubted, trace, model))
+        """A search that comes after an answer is a check on that answer."""
+        held, self._held = self._held, None
+        if held and not fault:
+            turn = yield from self._after_check(held, trace, model)
+        else:
+            turn = yield from self._read_and_plan(trace, model, stage, fault)
+        if isinstance(turn.decision, Conclude) and trace.steps:
+            self._held = turn.decision
+        return turn
+
+    def _read_and_plan(
+        self, trace: Trace, model: Meter, stage: Stage, fault: Fault | None
+    ) -> Generator[Event, None, Turn]:
         notes: tuple[Note, ...] = ()
         opening = ""
         if not fault and not (trace.steps and trace.steps[-1].notes):
@@ -72,22 +82,24 @@ class PlanRead:
         is_asked = trace.has_asked(trace.question, "search")
         if _REVIEW_ODDS * self._weakest < 1 and len(trace.steps) > is_asked:
             if stage == "search" and not is_asked:
-                self._doubted = plan
+                self._held = _conclude(plan, trace)
                 return Search(trace.question), narration.doubted(plan)
             plan = review.text if (review := self._review(trace, model)) else plan
         return _conclude(plan, trace), narration.concluded(plan)
 
-    def _after_check(self, answer: str, trace: Trace, model: Meter) -> Generator[Event, None, Turn]:
+    def _after_check(
+        self, held: Conclude, trace: Trace, model: Meter
+    ) -> Generator[Event, None, Turn]:
         review = self._review(trace, model)
-        if review and words(review.text) != words(answer):
+        if review and words(review.text) != words(held.text):
             review = replace(review, citations=review.citations or citations_of(trace.notes()))
             yield Noted(review)
             trace = trace.noting((review,))
             said = f"{narration.learned(trace)} {narration.concluded(review.text)}"
             turn = Turn(said, (review,), _conclude(review.text, trace))
         else:
-            said = f"These passages change nothing. {narration.concluded(answer)}"
-            turn = Turn(said, (), _conclude(answer, replace(trace, steps=trace.steps[:-1])))
+            said = f"These passages change nothing. {narration.concluded(held.text)}"
+            turn = Turn(said, (), held)
         yield Reasoning(said)
         return turn
 

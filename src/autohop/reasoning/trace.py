@@ -1,6 +1,6 @@
 """The record of a question: what was searched, found, noted and answered."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
@@ -46,6 +46,19 @@ class Step:
     query: str | None = None
     passages: tuple[Passage, ...] = ()
     notes: tuple[Note, ...] = ()
+
+    @staticmethod
+    def from_dict(record: Mapping[str, Any]) -> "Step":
+        return Step(
+            record["kind"],
+            record["reasoning"],
+            record["query"],
+            tuple(Passage(**passage) for passage in record["passages"]),
+            tuple(
+                Note(note["text"], tuple(Citation(**citation) for citation in note["citations"]))
+                for note in record["notes"]
+            ),
+        )
 
 
 @dataclass(frozen=True)
@@ -116,3 +129,14 @@ class Answer:
     def to_dict(self) -> dict[str, Any]:
         """What `autohop ask --json` prints."""
         return {"version": FORMAT_VERSION, **asdict(self)}
+
+    @staticmethod
+    def from_dict(record: Mapping[str, Any]) -> "Answer":
+        if record["version"] > FORMAT_VERSION:
+            raise ValueError(f"format version {record['version']} is too new: upgrade autohop")
+        return Answer(
+            **{name: record[name] for name in ("answer", "grounded", "stop_reason", "error")},
+            citations=tuple(Citation(**citation) for citation in record["citations"]),
+            steps=tuple(map(Step.from_dict, record["steps"])),
+            usage=Usage(**record["usage"]),
+        )

@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from autohop.documents.jsonl import parse_lines
-from autohop.documents.passage import Passage
 from autohop.errors import AutohopError
 from autohop.reasoning.compare import Comparison
-from autohop.reasoning.trace import Citation, Note, Step, Trace
+from autohop.reasoning.trace import Step, Trace
 
 FORMAT_VERSION = 1
 
@@ -43,20 +42,7 @@ def _dialogue(record: dict[str, Any], line: int) -> Dialogue:
     compared = record.get("comparison")
     return Dialogue(
         record["id"],
-        Trace(record["question"], tuple(map(_step, record["steps"]))),
+        Trace(record["question"], tuple(map(Step.from_dict, record["steps"]))),
         record["answer"],
         Comparison(compared["operator"], tuple(compared["options"])) if compared else None,
-    )
-
-
-def _step(record: dict[str, Any]) -> Step:
-    return Step(
-        record["kind"],
-        record["reasoning"],
-        record["query"],
-        tuple(Passage(**passage) for passage in record["passages"]),
-        tuple(
-            Note(note["text"], tuple(Citation(**citation) for citation in note["citations"]))
-            for note in record["notes"]
-        ),
     )

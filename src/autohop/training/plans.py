@@ -10,7 +10,7 @@ from typing import Any
 from autohop.documents.files import read_text
 from autohop.documents.jsonl import parse_lines
 from autohop.errors import AutohopError
-from autohop.evaluation.questions import Question
+from autohop.evaluation.layouts import Question
 from autohop.text import find_phrase, one_line
 from autohop.training.relations import wordings
 

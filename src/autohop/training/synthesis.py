@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from autohop.documents.passage import Passage
-from autohop.evaluation.questions import Question
+from autohop.evaluation.layouts import Question
 from autohop.evaluation.scores import f1
 from autohop.reasoning.citations import is_verdict, support
 from autohop.reasoning.compare import Comparison, Operator, chain_ends, compare

@@ -1,0 +1,134 @@
+"""Run every evaluation behind docs/benchmarks.md, and write that page and its plots.
+
+Usage: python benchmarks/quality.py DATA OUT
+
+DATA has a folder for each set, with test.jsonl and corpus.jsonl in FlashRAG's layout. The results
+go to OUT, and the same command resumes a stopped run.
+"""
+
+import json
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import jinja2
+
+from autohop.evaluation import plots, summary
+from autohop.evaluation.methods import METHODS
+from autohop.evaluation.results import Run, load_folder
+from autohop.evaluation.scoreboard import Scoreboard, Table, shown
+
+DOCS = Path(__file__).parent.parent / "docs"
+SETS = {
+    "hotpotqa": "HotpotQA",
+    "2wiki": "2Wiki",
+    "musique": "MuSiQue",
+    "nq": "NQ",
+    "popqa": "PopQA",
+    "triviaqa": "TriviaQA",
+    "webquestions": "WebQuestions",
+}
+CLOSE_UP = ("hotpotqa", "2wiki")
+EVERYWHERE = ("closed-book", "single", "autohop")
+MANY, FEW = 200, 100
+VARIATIONS = {
+    "top 1": ("--top-k", "1"),
+    "top 5": ("--top-k", "5"),
+    "gold removed": ("--without-gold",),
+    "dense": ("--search", "dense"),
+    "fallback off": ("--no-recall",),
+}
+
+
+def corpus_of(name: str) -> Path:
+    """A set with no passages of its own searches those of all the others."""
+    if (own := data / name / "corpus.jsonl").exists():
+        return own
+    if not (pooled := out / "pooled.jsonl").exists():
+        corpora = [path for each in SETS if (path := data / each / "corpus.jsonl").exists()]
+        lines = (line for path in corpora for line in path.read_bytes().splitlines(keepends=True))
+        pooled.write_bytes(b"".join({json.loads(line)["id"]: line for line in lines}.values()))
+    return pooled
+
+
+def evaluate(name: str, methods: list[str], limit: int, variation: str | None = None) -> list[Run]:
+    folder = out / "-".join([name, *(variation or "").split()])
+    command = ["eval", data / name / "test.jsonl", "--corpus", corpus_of(name), "--out", folder]
+    command += ["--limit", str(limit), *VARIATIONS.get(variation or "", ())]
+    command += [f"--method={method}" for method in methods]
+    subprocess.run([sys.executable, "-m", "autohop", *map(str, command)], check=True)
+    return [run for run in load_folder(folder) if run.method in methods]
+
+
+def first_few(runs: list[Run]) -> list[Run]:
+    return [replace(run, results=run.results[:FEW]) for run in runs]
+
+
+def board(name: str, runs: list[Run]) -> Scoreboard:
+    return Scoreboard(SETS[name], sorted(runs, key=lambda run: list(METHODS).index(run.method)))
+
+
+def variations(name: str, names: list[str]) -> Scoreboard:
+    """`autohop` with each setting changed, beside the default."""
+    runs = [replace(evaluate(name, ["autohop"], FEW, each)[0], method=each) for each in names]
+    default = replace(first_few([run_of(broad[name], "autohop")])[0], method="default")
+    return Scoreboard(SETS[name], [default, *runs])
+
+
+def run_of(board: Scoreboard, method: str) -> Run:
+    return next(run for run in board.runs if run.method == method)
+
+
+def score(board: Scoreboard, method: str, measure: str = "f1", interval: bool = False) -> str:
+    return shown(board.summaries[method].measures[measure], measure, interval)
+
+
+def gap(board: Scoreboard, method: str, other: str, measure: str = "f1") -> str:
+    paired = summary.difference(run_of(board, method), run_of(board, other))
+    return shown(paired.measures[measure], measure, sign="+")
+
+
+def markdown(table: Table) -> str:
+    header, *rows = table
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+
+
+def verbatim(name: str) -> list[bool]:
+    """Whether each of autohop's quotations stands in the corpus file, read without our code."""
+    rows = map(json.loads, corpus_of(name).read_bytes().splitlines())
+    corpus = {str(row["id"]): row["contents"] for row in rows}
+    answers = [result.answer for result in run_of(broad[name], "autohop").results]
+    return [c.quote in corpus[c.passage_id] for answer in answers for c in answer.citations]
+
+
+data, out = map(Path, sys.argv[1:])
+out.mkdir(parents=True, exist_ok=True)
+broad, close_up = {}, {}
+for name in SETS:
+    broad[name] = board(name, evaluate(name, list(EVERYWHERE), MANY))
+    if name in CLOSE_UP:
+        others = evaluate(name, [method for method in METHODS if method not in EVERYWHERE], FEW)
+        close_up[name] = board(name, first_few(list(broad[name].runs)) + others)
+varied = {name: variations(name, list(VARIATIONS)) for name in CLOSE_UP}
+varied["triviaqa"] = variations("triviaqa", ["fallback off"])
+
+drawn = {f"cost-{name}": plots.accuracy_against_cost(each) for name, each in close_up.items()}
+drawn["searches"] = plots.searches({each.name: run_of(each, "autohop") for each in broad.values()})
+(DOCS / "plots").mkdir(exist_ok=True)
+for title, svg in drawn.items():
+    (DOCS / "plots" / f"{title}.svg").write_text(svg, "utf-8")
+template = jinja2.Template(
+    Path(__file__).with_suffix(".md.jinja").read_text("utf-8"),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    keep_trailing_newline=True,
+)
+page = template.render(
+    broad=broad,
+    close_up=close_up,
+    varied=varied,
+    quotations=[found for name in SETS for found in verbatim(name)],
+    **{helper.__name__: helper for helper in (score, gap, markdown, shown, run_of)},
+)
+(DOCS / "benchmarks.md").write_text(page, "utf-8")

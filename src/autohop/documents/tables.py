@@ -1,0 +1,86 @@
+"""The rows of a CSV, TSV or Excel file, with each cell as its owner sees it."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, time
+from itertools import islice
+from typing import Any
+
+from autohop.text import clean, one_line
+
+_DELIMITERS = "\t;,|"
+
+
+@dataclass(frozen=True)
+class Row:
+    """`number` is the row of a sheet, or the line on which a row of text begins."""
+
+    number: int
+    cells: tuple[str, ...]
+
+
+def delimited_rows(text: str) -> list[Row]:
+    """The rows that aren't empty. Raises `ValueError` for a quotation that never ends."""
+    stated = re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE)
+    text = "\n" + text[stated.end() :] if stated else text
+    delimiter = stated[1] if stated else max(_DELIMITERS, key=lambda d: _regularity(text, d))
+    # The reader would take the rest of the file for one cell, so a last row shows if it has.
+    *rows, last = _parse(f"{text}\n.", delimiter)
+    if last.cells != (".",):
+        raise ValueError(f"line {last.number}: a quotation mark is never closed")
+    return rows
+
+
+def _parse(text: str, delimiter: str) -> Iterator[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    for cells in reader:
+        if any(cell.strip() for cell in cells):
+            yield Row(line, tuple(map(one_line, cells)))
+        line = reader.line_num + 1
+
+
+def _regularity(text: str, delimiter: str) -> int:
+    """How many of the first rows have the commonest width, if that is more than one cell."""
+    widths = Counter(len(row.cells) for row in islice(_parse(text[: 2**18], delimiter), 200))
+    return max((count for width, count in widths.items() if width > 1), default=0)
+
+
+def sheets(workbook: bytes) -> Iterator[tuple[str, list[Row]]]:
+    """The name and rows of each sheet that isn't hidden. A formula gives its saved value."""
+    import openpyxl
+
+    for sheet in openpyxl.load_workbook(io.BytesIO(workbook), read_only=True, data_only=True):
+        if sheet.sheet_state == "visible":
+            sheet.reset_dimensions()  # Some programs state them wrongly.
+            rows = (Row(n, tuple(map(_shown, cells))) for n, cells in enumerate(sheet.rows, 1))
+            yield sheet.title, [row for row in rows if any(row.cells)]
+
+
+def _shown(cell: Any) -> str:
+    match value := cell.value:
+        case None:
+            return ""
+        case datetime():
+            clock = "" if value.time() == time() else f" {value:%H:%M}"
+            return f"{value.day} {value:%B %Y}{clock}"
+        case bool():
+            return str(value).upper()
+        case int() | float():
+            return _number(value, cell.number_format or "")
+    return one_line(clean(str(value)))
+
+
+def _number(value: float, style: str) -> str:
+    """The whole value, with the percent sign, currency or leading zeros that its format gives."""
+    if "%" in style:
+        return f"{100 * value:.12g}%"
+    if re.fullmatch("00+", style) and value == int(value):
+        return f"{int(value):0{len(style)}}"
+    currency = re.search(r"[£€¥₹]|(?<!\[)\$", style)
+    return f"{currency[0] if currency else ''}{value:.15g}"

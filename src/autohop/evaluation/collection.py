@@ -1,0 +1,124 @@
+"""What an evaluation searches: a corpus, the questions' own passages, or another retriever."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+
+from autohop import defaults
+from autohop.cache import cache_entry
+from autohop.documents.corpus import is_corpus, read_corpus
+from autohop.documents.files import walk
+from autohop.documents.passage import Passage
+from autohop.errors import AutohopError, UsageError
+from autohop.evaluation.layouts import Question
+from autohop.evaluation.plugins import load_object
+from autohop.evaluation.results import Key
+from autohop.search.retriever import Retriever, retrieve
+
+
+@dataclass
+class Collection:
+    """Nothing is indexed until a method searches. `questions` are all that the file has."""
+
+    questions: Sequence[Question]
+    corpus: Path | None = None
+    retriever_name: str | None = None
+    mode: defaults.SearchMode = "hybrid"
+    embedder: str | None = None
+    without_gold: bool = False
+
+    def key(self, question: Question) -> Key:
+        """A question's own passages have other ids in another corpus, so there titles count."""
+        ids, kind = question.gold_ids, question.metadata.get("type")
+        own = tuple(dict.fromkeys(p.title for p in question.passages if p.id in ids))
+        if own and (self.corpus or self.retriever_name):
+            return Key(question.text, question.answers, kind, gold_titles=own)
+        return Key(question.text, question.answers, kind, gold_ids=ids)
+
+    def retriever_for(self, question: Question) -> Retriever:
+        if not self.without_gold:
+            return self._retriever
+        key = self.key(question)
+
+        def search(query: str, k: int) -> list[Passage]:
+            wanted = k + len(key.gold_ids + key.gold_titles)
+            while True:  # A gold title may head many passages.
+                hits = retrieve(self._retriever, query, wanted)
+                others = [hit for hit in hits if not key.is_gold(hit)]
+                if len(others) >= k or len(hits) < wanted:
+                    return others[:k]
+                wanted *= 2
+
+        return search
+
+    def gold(self, question: Question) -> list[Passage]:
+        own = {passage.id: passage for passage in question.passages}
+        passages = [own.get(id) or self._gold_in_corpus.get(id) for id in question.gold_ids]
+        if not passages or None in passages:
+            raise AutohopError(
+                f"the method gold needs gold passages, and question {question.id} "
+                + ("has some that aren't in the corpus" if passages else "names none")
+            )
+        return [passage for passage in passages if passage]
+
+    @cached_property
+    def settings(self) -> dict[str, object]:
+        """All that decides what a search returns."""
+        if name := self.retriever_name:
+            is_url = "://" in name
+            described = str(self._retriever) if is_url else f"{name} ({load_object(name)[1]})"
+            return {"retriever": described, "without_gold": self.without_gold}
+        embedder = "none" if self.mode == "keyword" else self.embedder or defaults.EMBEDDER
+        return {
+            "corpus_sha256": _digest(self._corpus),
+            "search": self.mode,
+            "embedder": embedder,
+            "without_gold": self.without_gold,
+        }
+
+    @cached_property
+    def _retriever(self) -> Retriever:
+        if self.retriever_name and "://" in self.retriever_name:
+            from autohop.search.remote import RemoteRetriever
+
+            return RemoteRetriever(self.retriever_name)
+        if self.retriever_name:
+            return load_object(self.retriever_name)[0]
+        from autohop.search.index import corpus_index
+
+        return partial(corpus_index(self._corpus, self.mode, self.embedder).search, mode=self.mode)
+
+    @cached_property
+    def _corpus(self) -> Path:
+        """The corpus, or else a file in the cache that pools the questions' passages."""
+        if self.corpus:
+            return self.corpus
+        pool = dict.fromkeys(passage for each in self.questions for passage in each.passages)
+        if not pool:
+            raise UsageError("these questions carry no passages: name a --corpus or a --retriever")
+        path = cache_entry("corpora", "pooled", [passage.id for passage in pool]) / "pooled.jsonl"
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            rows = (json.dumps({"id": p.id, "title": p.title, "text": p.text}) for p in pool)
+            path.with_suffix(".partial").write_text("\n".join(rows), "utf-8")
+            path.with_suffix(".partial").replace(path)
+        return path
+
+    @cached_property
+    def _gold_in_corpus(self) -> dict[str, Passage]:
+        if not self.corpus or not is_corpus(self.corpus):
+            return {}
+        wanted = {id for question in self.questions for id in question.gold_ids}
+        return {p.id: p for p in read_corpus(self.corpus.resolve()) if p.id in wanted}
+
+
+def _digest(corpus: Path) -> str:
+    whole = hashlib.sha256()
+    for path in walk(corpus.resolve()) if corpus.is_dir() else [corpus]:
+        whole.update(path.name.encode(errors="replace") if corpus.is_dir() else b"")
+        with path.open("rb") as file:
+            whole.update(hashlib.file_digest(file, "sha256").digest())
+    return whole.hexdigest()[:16]

@@ -1,0 +1,107 @@
+"""What the methods of one evaluation share, and the record of it."""
+
+import hashlib
+import platform
+from dataclasses import asdict, dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+
+from autohop.errors import UsageError
+from autohop.evaluation.collection import Collection
+from autohop.evaluation.methods import METHODS, SEARCHLESS, TRAINED
+from autohop.evaluation.plugins import load_object
+from autohop.evaluation.workbench import Method
+from autohop.models.convert import ADAPTER_FILE
+from autohop.models.engine import cores
+from autohop.models.load import BUILT_IN, load_model, trained_model
+from autohop.models.manifest import read_manifest
+from autohop.models.model import Model
+from autohop.reasoning.loop import Budget
+
+_LIBRARIES = ("ctranslate2", "numpy", "tokenizers")
+_SERVER_WORKERS = 4
+
+
+@dataclass(frozen=True)
+class Setup:
+    collection: Collection
+    budget: Budget = field(default_factory=Budget)
+    rounds: int = 3
+    deadline: float | None = None
+    model_name: str | None = None
+    base_url: str | None = None
+    context_size: int | None = None
+    dialect: str | None = None
+    system_prompt: str | None = None
+    wanted_workers: int | None = None
+
+    @property
+    def workers(self) -> int:
+        """A question for each core is quicker than all cores on one question."""
+        if self.wanted_workers:
+            return self.wanted_workers
+        if self._folder:
+            return cores()
+        return 1 if str(self.model_name).startswith("hf:") else _SERVER_WORKERS
+
+    def model(self, method: str) -> Model:
+        if self._folder:
+            return trained_model(self._folder, self.workers, adapted=method in TRAINED)
+        return load_model(self.model_name, base_url=self.base_url, context_size=self.context_size)
+
+    def settings(self, method: str) -> dict[str, object]:
+        """All that may change an answer. Saved results are used again only if it is the same."""
+        prompt = self.system_prompt and _digest(self.system_prompt.encode())
+        return {
+            "autohop": version("autohop"),
+            "weights": self._weights(method),
+            "context_size": self.context_size,
+            "dialect": self.dialect,
+            "system_prompt_sha256": prompt,
+            "rounds": self.rounds,
+            "deadline": self.deadline,
+            **asdict(self.budget),
+            "code_sha256": method_named(method)[1],
+            **({} if method in SEARCHLESS else self.collection.settings),
+        }
+
+    def circumstances(self) -> dict[str, object]:
+        return {
+            "corpus": self.collection.corpus and str(self.collection.corpus),
+            "workers": self.workers,
+            "cores": cores(),
+            "system": f"{platform.system()} {platform.machine()}",
+            "python": platform.python_version(),
+            **{name: version(name) for name in _LIBRARIES},
+        }
+
+    @property
+    def _folder(self) -> Path | None:
+        folder = Path(self.model_name or BUILT_IN)
+        return folder if folder.is_dir() else None
+
+    def _weights(self, method: str) -> str:
+        if not self._folder:
+            provider, _, name = str(self.model_name).partition(":")
+            if provider not in ("ollama", "openai", "anthropic") or not name:
+                return str(self.model_name)
+            from autohop.models.endpoint import endpoint
+
+            return f"{self.model_name} at {endpoint(provider, self.base_url)}"
+        base = read_manifest(self._folder).base
+        if method not in TRAINED:
+            return base
+        return f"{base} + adapter {_digest((self._folder / ADAPTER_FILE).read_bytes())}"
+
+
+def method_named(name: str) -> tuple[Method, str | None]:
+    """The method, with a digest of its code if that isn't autohop's."""
+    if name in METHODS:
+        return METHODS[name], None
+    if ":" not in name:
+        raise UsageError(f"no method {name!r}: choose from {', '.join(METHODS)} or module:object")
+    return load_object(name)
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:12]
