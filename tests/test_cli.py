@@ -50,6 +50,15 @@ def test_the_trace_goes_to_stderr_and_the_result_to_stdout(cli, docs, server, ch
     assert list(result["usage"]) == ["searches", "input_tokens", "output_tokens", "seconds"]
 
 
+def test_a_first_question_on_a_big_folder_goes_by_keywords(cli, docs, write, server):
+    write("docs/big.csv", "".join(f"row,{number}\n" for number in range(600)))
+    server.responses = [says(reply) for reply in (FIRST, SECOND, LAST)]
+    result = cli("ask", QUESTION, docs, "--model", "openai:m", "--base-url", server.url)
+    assert "answering by keywords alone, since 603 passages have no vector" in result.stderr
+    assert "Harbour Mutual" in result.stdout
+    assert json.loads(cli("status", "--json").stdout)["unembedded"] == 603
+
+
 def test_paths_limit_a_question(cli, docs, write, server, chat):
     cli("index", docs, "--embedder", "none")
     server.responses = [says(FIRST), says("Not found")]
@@ -61,7 +70,7 @@ def test_paths_limit_a_question(cli, docs, write, server, chat):
 @pytest.mark.parametrize(
     ("arguments", "status", "cause"),
     [
-        (["ask", "Who?", "empty"], 1, "empty has no text or Markdown files"),
+        (["ask", "Who?", "empty"], 1, "empty has no documents"),
         (["ask", "Who?", "absent"], 1, "absent: no such file or folder"),
         (["ask", " ", "docs"], 2, "the question is empty"),
         (["ask", "Who?"], 1, "is empty: add documents"),

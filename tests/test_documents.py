@@ -6,15 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autohop import AutohopError
-from autohop.documents import files
+from autohop.documents import limits
 from autohop.documents.corpus import read_corpus
-from autohop.documents.files import Document, Section, read_document, walk
-from autohop.documents.split import PASSAGE_CHARS, split
+from autohop.documents.document import PASSAGE_CHARS, Document, Section
+from autohop.documents.formats import read_document
+from autohop.documents.split import split
 from autohop.text import sentences
 
 
 def passages_of(path):
-    return list(split(read_document(path)))
+    return list(split(read_document(path), path))
 
 
 @pytest.mark.parametrize(
@@ -65,7 +66,7 @@ def test_passages_end_with_sentences(write):
 @given(st.lists(st.sampled_from(["word ", "End. ", "\n", "\n\n", "- ", "x" * 900, "語。", "é"])))
 def test_splitting_is_bounded_and_loses_nothing(pieces):
     text = "".join(pieces)
-    found = list(split(Document("a", "a", text, (Section((), 0, len(text)),))))
+    found = list(split(Document("a", text, (Section((), 0, len(text)),)), Path("a")))
     assert all(0 < len(p.text) <= PASSAGE_CHARS for p in found)
     assert all(text[p.start :].startswith(p.text) for p in found)
     assert "".join("".join(p.text.split()) for p in found) == "".join(text.split())
@@ -80,18 +81,9 @@ def test_encodings_and_line_ends_make_no_difference(write, encoding, newline):
 
 
 def test_a_file_past_the_limit_is_refused(write, monkeypatch):
-    monkeypatch.setattr(files, "MAX_FILE_BYTES", 5)
+    monkeypatch.setattr(limits, "TEXT_BYTES", 5)
     with pytest.raises(AutohopError, match="larger than the limit"):
         read_document(write("a.txt", "six or more"))
-
-
-def test_walk_skips_hidden_files_and_links_that_leave(write, tmp_path):
-    kept = write("docs/sub/a.txt", "a")
-    write("docs/.git/b.txt", "b")
-    write("docs/~$c.txt", "c")
-    Path("docs/out.txt").symlink_to(write("secret.txt", "s"))
-    Path("docs/loop").symlink_to(tmp_path / "docs")
-    assert list(walk(tmp_path / "docs")) == [kept]
 
 
 FLASHRAG = '{"id": 7, "contents": "\\"Aaron\\"\\nHe said \\"go\\"."}\n\n'

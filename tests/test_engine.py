@@ -1,6 +1,10 @@
 """The int8 models that we convert, against their sources in transformers."""
 
+import os
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -60,6 +64,23 @@ def test_the_embedder_matches_transformers():
         states = model(**tokenizer(f"passage: {text}", return_tensors="pt")).last_hidden_state
         theirs = states[0].mean(0).detach().numpy()
         assert ours @ theirs / np.linalg.norm(theirs) > 0.995
+
+
+def test_an_interrupted_download_is_finished(tmp_path):
+    def fetched():
+        code = f"from autohop.models.hub import fetch; print(fetch({defaults.EMBEDDER!r}))"
+        home = os.environ | {"HF_HUB_CACHE": str(tmp_path)}
+        return Path(
+            subprocess.check_output([sys.executable, "-c", code], env=home, text=True).strip()
+        )
+
+    whole = fetch(defaults.EMBEDDER).parent.parent
+    [link] = shutil.copytree(whole, tmp_path / whole.name, symlinks=True).glob("*/*/tokenizer.json")
+    blob, content = link.resolve(), link.read_bytes()
+    link.unlink()
+    blob.unlink()
+    blob.with_suffix(".incomplete").write_bytes(content[:1000])
+    assert (fetched() / "tokenizer.json").read_bytes() == content
 
 
 def test_an_interrupted_conversion_is_done_again(tmp_path, monkeypatch):

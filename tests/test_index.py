@@ -89,8 +89,17 @@ def test_the_index_keeps_its_embedder(write, embedded):
         Index("index", embedder="second").search("otter")
     Index("index").add()
     assert len(embedded) == 1
-    Index("index", embedder="second").add()
-    assert len(embedded) == 2
+    Path("a.txt").unlink()
+    Index("index", embedder="second").embed()
+    assert embedded == ["a\nOtter."] * 2
+
+
+def test_a_document_with_no_breaks_gives_finite_vectors(write):
+    index = Index("index")
+    index.add(write("a.txt", "".join(f"{number}x" for number in range(2000))))
+    hits = index.search("x", 99, mode="dense")
+    assert len(hits) > 9
+    assert np.isfinite([hit.score for hit in hits]).all()
 
 
 def test_a_server_can_embed(write, server, monkeypatch):
@@ -140,10 +149,10 @@ def test_within_limits_a_search(index, write):
 def test_an_unreadable_file_is_named_and_the_rest_indexed(index, write, caplog):
     write("docs/good.txt", "Otter.")
     write("docs/bad.txt", bytes(range(256)) * 8)
-    write("docs/scan.pdf", "%PDF")
+    write("docs/photo.png", "PNG")
     assert index.add("docs") == Changes(added=1, skipped=1)
     assert "bad.txt: not text" in caplog.text
-    assert "1 .pdf" in caplog.text
+    assert "1 .png" in caplog.text
 
 
 def test_a_vanished_folder_keeps_its_passages(index, write, caplog):

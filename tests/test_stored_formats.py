@@ -20,6 +20,15 @@ def test_index_version_1(query, mode):
     assert (hit.source, hit.location) == ("/srv/office/lifts.md", "Lifts, lines 3-5")
 
 
+def test_index_version_1_takes_new_sources_and_keeps_the_old(write):
+    with Index(shutil.copytree(V1 / "index", "index")) as index:
+        index.add(write("a.csv", "pet,name\notter,Tarka"), metadata={"team": "all"})
+        index.add()
+        assert [source.files for source in index.status().sources] == [1, 1]
+        assert index.search("otter", 1)[0].metadata == {"team": "all"}
+        assert index.search("lifts", 1)[0].source == "/srv/office/lifts.md"
+
+
 def test_dialogues_version_1_and_the_text_that_version_1_models_were_trained_on():
     [dialogue] = read_dialogues(V1 / "dialogues.jsonl")
     plan, read = list(planning(dialogue))[1], next(reading(dialogue))

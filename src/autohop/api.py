@@ -17,7 +17,7 @@ from autohop.reasoning.events import Event
 from autohop.reasoning.loop import Budget, run
 from autohop.reasoning.meter import Meter
 from autohop.reasoning.trace import Answer
-from autohop.search.retriever import Retriever, check_question
+from autohop.search.retriever import Browsable, Retriever, check_question
 
 log = logging.getLogger("autohop")
 _WANTS_PROSE = re.compile(
@@ -67,7 +67,7 @@ def stream(
             "this model gives short answers; for explanations, lists and summaries, "
             "choose a chat model such as --model ollama:NAME"
         )
-    spoken = dialect_named(dialect, system_prompt=system_prompt)
+    spoken = dialect_named(dialect, False, system_prompt, isinstance(retriever, Browsable))
     return run(question, retriever, Meter(model, deadline, cancel), spoken, budget)
 
 

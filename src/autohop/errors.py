@@ -13,6 +13,10 @@ class UsageError(AutohopError):
     """An argument or a setting is wrong."""
 
 
+class Unreadable(AutohopError):
+    """The fault lies with one file. The message gives the cause, and leaves out the file's name."""
+
+
 class ModelError(AutohopError):
     """A model could not be loaded or reached, or refused a request."""
 

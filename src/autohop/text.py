@@ -15,6 +15,9 @@ there they this to was we were what when where which who whom whose why will wit
 STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
 
 _WORD = re.compile(rf"[{CJK}]|(?:[^\W_{CJK}]|[\u0300-\u036f])+")
+_CONTROL_TOKEN = re.compile(
+    r"<[|｜]|</?(?:s|think(?:ing)?|tool_\w+|\w+_of_turn|[be]os)>|<</?SYS>>|\[/?(?:INST|SYSTEM_PROMPT)\]"
+)
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _BOUNDARY = re.compile(
     r"""(?P<stop>[.!?…]["'”’)\]*_]*)\s+(?=["'“‘(\[*_]*(?P<next>\w))
@@ -40,6 +43,11 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def inert(text: str) -> str:
+    """A document's text for a prompt: one line, with no token that could end a model's turn."""
+    return _CONTROL_TOKEN.sub(lambda token: f"{token[0][0]} {token[0][1:]}", one_line(text))
 
 
 class Growth:

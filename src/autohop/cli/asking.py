@@ -1,11 +1,11 @@
-"""`autohop ask`, `autohop index` and `autohop search`."""
+"""`autohop ask` and `autohop search`."""
 
+import logging
 import signal
 import threading
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
@@ -13,7 +13,11 @@ from autohop import defaults
 from autohop.cli import options
 from autohop.errors import AutohopError
 
-_INDEX = Path(defaults.INDEX)
+if TYPE_CHECKING:
+    from autohop.search.index import Index
+
+_WORTH_WAITING_FOR = 500
+"""Passages: about ten seconds of embedding on a laptop."""
 
 
 def ask(
@@ -22,7 +26,10 @@ def ask(
         list[Path] | None,
         Argument(help="Folders and files to index and search. [default: the whole index]"),
     ] = None,
-    index: options.IndexDir = _INDEX,
+    index: options.IndexDir = options.INDEX,
+    include: options.Include = None,
+    exclude: options.Exclude = None,
+    source: options.Source = None,
     model: options.ModelName = None,
     base_url: options.BaseUrl = None,
     context_size: options.ContextSize = None,
@@ -46,13 +53,14 @@ def ask(
 
     check_question(question)
     with Index(index, embedder=embedder) as opened:
-        if paths:
-            opened.add(*paths, embed=search != "keyword")
+        if paths or include or exclude:
+            opened.add(*paths or (), embed=False, include=include, exclude=exclude)
         opened.check_filled()
+        mode = _ready_mode(opened, search, may_embed=bool(paths))
         loaded = load_model(model, base_url=base_url, context_size=context_size)
         events = stream(
             question,
-            partial(opened.search, mode=search.value, within=paths or ()),
+            opened.view(mode=mode, within=paths or (), source=source or ()),
             model=loaded,
             dialect=dialect,
             system_prompt=read_text(system_prompt) if system_prompt else None,
@@ -73,30 +81,10 @@ def ask(
         raise Exit(1)
 
 
-def index(
-    paths: Annotated[
-        list[Path] | None,
-        Argument(help="Folders, text files or corpus files. [default: all indexed before]"),
-    ] = None,
-    index: options.IndexDir = _INDEX,
-    embedder: options.Embedder = None,
-    json: options.Json = False,
-) -> None:
-    """Build or update an index."""
-    from autohop.cli import display
-    from autohop.search.index import Index
-
-    with Index(index, embedder=embedder) as opened:
-        changes = asdict(opened.add(*paths or ()))
-    if json:
-        display.print_json(changes)
-    else:
-        print("Files: " + ", ".join(f"{count} {how}" for how, count in changes.items()) + ".")
-
-
 def search(
     query: Annotated[str, Argument(help="What to look for.")],
-    index: options.IndexDir = _INDEX,
+    index: options.IndexDir = options.INDEX,
+    source: options.Source = None,
     search: options.Search = options.Mode.hybrid,
     top_k: Annotated[int, Option("--top-k", "-k", min=1, max=1000, help="How many hits.")] = 5,
     json: options.Json = False,
@@ -106,11 +94,26 @@ def search(
     from autohop.search.index import Index
 
     with Index(index) as opened:
-        hits = opened.search(query, top_k, mode=search.value)
+        hits = opened.search(query, top_k, mode=search.value, source=source or ())
     if json:
         display.print_json([asdict(hit) for hit in hits])
     else:
         display.print_hits(hits)
+
+
+def _ready_mode(index: "Index", wanted: options.Mode, may_embed: bool) -> defaults.SearchMode:
+    """Embed what is new, unless that would be a long wait and keywords can stand in."""
+    waiting = 0 if wanted == "keyword" else index.count_unembedded()
+    if wanted == "hybrid" and waiting > _WORTH_WAITING_FOR:
+        logging.getLogger("autohop").warning(
+            "answering by keywords alone, since %d passages have no vector yet; "
+            "`autohop index` adds them",
+            waiting,
+        )
+        return "keyword"
+    if may_embed and wanted != "keyword":
+        index.embed()
+    return wanted.value
 
 
 def _cancel_on_interrupt() -> threading.Event:

@@ -16,6 +16,7 @@ from autohop.text import one_line, printable
 
 if TYPE_CHECKING:
     from autohop.evaluation.scoreboard import Scoreboard
+    from autohop.search.status import Status
 
 _NO_ANSWER = {
     "not_found": "The answer was not found in the documents.",
@@ -85,6 +86,28 @@ def print_hits(hits: Sequence[Passage]) -> None:
         _say(console, "No passage matches.")
 
 
+def print_status(status: "Status") -> None:
+    console = Console()
+    embedder = f"embedder {status.embedder}" if status.embedder else "no embedder yet"
+    waiting = f", {status.unembedded} without a vector" if status.unembedded else ""
+    _say(console, f"{status.passages} passages{waiting}; {embedder}", "bold")
+    for source in status.sources:
+        absent = "" if source.present else " (missing now)"
+        counts = f"{source.files} files, {source.passages} passages"
+        _say(console, f"\n{_near(source.path)}{absent}: {counts}", "bold")
+        for rule in ("include", "exclude", "metadata"):
+            if value := getattr(source, rule):
+                _say(console, f"  {rule}: {json.dumps(value, ensure_ascii=False)}")
+        for why, paths in source.left_out.items():
+            names = ", ".join(Path(path).name for path in paths[:3]) + ", ..." * (len(paths) > 3)
+            _say(console, f"  {len(paths)} left out, {why}: {one_line(names)}", "dim")
+    for title, causes in (("Skipped", status.skipped), ("Read in part", status.incomplete)):
+        if causes:
+            _say(console, f"\n{title}:", "bold yellow")
+        for path, cause in causes.items():
+            _say(console, f"  {_near(path)}: {one_line(cause)}")
+
+
 def print_scores(board: "Scoreboard") -> None:
     console = Console(width=max(Console().width, 120))
     _say(console, f"{board.name}, with 95% intervals", "bold")
@@ -113,6 +136,12 @@ def _say(console: Console, text: str, style: str | None = None, end: str = "\n")
 
 
 def _place(found: Passage | Citation) -> str:
-    path = Path(found.source)
-    source = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else found.source
-    return ", ".join(filter(None, (str(source), found.location)))
+    return ", ".join(filter(None, (_near(found.source), found.location)))
+
+
+def _near(source: str) -> str:
+    """A path from the working folder, if it lies below that."""
+    path = Path(source)
+    return one_line(
+        str(path.relative_to(Path.cwd())) if path.is_relative_to(Path.cwd()) else source
+    )

@@ -7,7 +7,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from autohop.cli import asking, evaluation, training
+from autohop.cli import asking, evaluation, indexing, training
 from autohop.cli.settings import read_settings
 from autohop.errors import AutohopError, UsageError
 
@@ -19,8 +19,10 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(asking.ask)
-app.command()(asking.index)
+app.command()(indexing.index)
 app.command()(asking.search)
+app.command()(indexing.status)
+app.command()(indexing.remove)
 app.command("eval")(evaluation.evaluate)
 app.command()(evaluation.report)
 app.command()(training.synthesize)

@@ -6,6 +6,10 @@ from typing import Annotated
 
 from typer import Option
 
+from autohop import defaults
+
+INDEX = Path(defaults.INDEX)
+
 
 class Mode(StrEnum):
     hybrid = "hybrid"
@@ -14,6 +18,13 @@ class Mode(StrEnum):
 
 
 IndexDir = Annotated[Path, Option(metavar="DIR", help="The folder that holds the index.")]
+Include = Annotated[
+    list[str] | None, Option(metavar="GLOB", help="Index only such files. It is remembered.")
+]
+Exclude = Annotated[
+    list[str] | None, Option(metavar="GLOB", help="Don't index such files. It is remembered.")
+]
+Source = Annotated[list[str] | None, Option(metavar="GLOB", help="Search only such files.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]
 Search = Annotated[Mode, Option(help="By keywords, by meaning (dense), or both.")]
 TopK = Annotated[int, Option("--top-k", "-k", min=1, max=1000, help="Passages a search.")]

@@ -2,7 +2,6 @@
 
 import json
 from collections import Counter
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -40,9 +39,7 @@ def synthesize(
         raise AutohopError(f"--out would overwrite {out}, which is an input")
     asked = read_questions(questions)
     asked = (with_plans(asked, plans) if plans else asked)[:limit]
-    retriever = None
-    if corpus:
-        retriever = partial(corpus_index(corpus, search.value, embedder).search, mode=search.value)
+    retriever = corpus_index(corpus, search.value, embedder) if corpus else None
     lines = []
     dropped: Counter[str] = Counter()
     with progress.bar("Synthesizing", len(asked), "questions") as bar:

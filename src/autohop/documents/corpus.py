@@ -2,6 +2,8 @@
 
 import csv
 import gzip
+import json
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +16,27 @@ from autohop.text import clean
 
 
 def is_corpus(path: Path) -> bool:
-    return path.name.lower().removesuffix(".gz").endswith((".jsonl", ".tsv"))
+    """Whether a file that is named by itself holds ready passages, and not a table or records."""
+    name = path.name.lower()
+    if not name.removesuffix(".gz").endswith((".jsonl", ".tsv")) or not path.is_file():
+        return False
+    if name.endswith(".gz"):
+        return True
+    with path.open(encoding="utf-8-sig", errors="replace") as lines:
+        first = next(filter(str.strip, lines), "")
+    try:
+        names = (
+            json.loads(first)
+            if name.endswith(".jsonl")
+            else re.findall(r'[^\t\n" ]+', first.lower())
+        )
+    except json.JSONDecodeError:
+        return "\0" not in first  # A damaged corpus gets a corpus's error. UTF-16 is no corpus.
+    return (
+        isinstance(names, dict | list)
+        and "id" in names
+        and ("text" in names or "contents" in names)
+    )
 
 
 def read_corpus(path: Path) -> Iterator[Passage]:

@@ -3,19 +3,17 @@
 import hashlib
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
-from autohop.documents.files import Document
+from autohop.documents.document import PASSAGE_CHARS, Document
 from autohop.documents.passage import Passage
 from autohop.text import Span, sentences
-
-PASSAGE_CHARS = 700
-"""About 110 words: three passages and a question fit the built-in model's 512 tokens."""
 
 _PIECE = re.compile(rf"\S.{{0,{PASSAGE_CHARS - 1}}}(?<=\S)(?=\s|\Z)|\S{{1,{PASSAGE_CHARS}}}", re.S)
 
 
-def split(document: Document) -> Iterator[Passage]:
-    text = document.text
+def split(document: Document, path: Path) -> Iterator[Passage]:
+    text, title = document.text, document.title or re.sub(r"[-_]+", " ", path.stem)
     line, counted = 1, 0
     for section in document.sections:
         for start, end in _pack(text[section.start : section.end]):
@@ -24,14 +22,15 @@ def split(document: Document) -> Iterator[Passage]:
             counted = start
             last = line + text.count("\n", start, end)
             lines = f"line {line}" if line == last else f"lines {line}-{last}"
-            identity = f"{document.source}\0{start}\0{text[start:end]}"
+            by_lines = ", ".join((*section.headings[-1:], lines))
+            identity = f"{path}\0{start}\0{text[start:end]}"
             yield Passage(
                 id=hashlib.sha256(identity.encode()).hexdigest()[:12],
-                title=document.title,
+                title=title,
                 heading=" > ".join(section.headings),
                 text=text[start:end],
-                source=document.source,
-                location=", ".join((*section.headings[-1:], lines)),
+                source=str(path),
+                location=by_lines if section.place is None else section.place,
                 start=start,
             )
 

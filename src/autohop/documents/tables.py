@@ -10,9 +10,13 @@ from datetime import datetime, time
 from itertools import islice
 from typing import Any
 
+from autohop.documents import limits
+from autohop.errors import Unreadable
 from autohop.text import clean, one_line
 
 _DELIMITERS = "\t;,|"
+_MERGES_UP_TO = 2**20
+"""Merged cells are known only once a workbook is loaded whole, which takes much memory."""
 
 
 @dataclass(frozen=True)
@@ -24,14 +28,14 @@ class Row:
 
 
 def delimited_rows(text: str) -> list[Row]:
-    """The rows that aren't empty. Raises `ValueError` for a quotation that never ends."""
+    """The rows that aren't empty."""
     stated = re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE)
     text = "\n" + text[stated.end() :] if stated else text
     delimiter = stated[1] if stated else max(_DELIMITERS, key=lambda d: _regularity(text, d))
     # The reader would take the rest of the file for one cell, so a last row shows if it has.
     *rows, last = _parse(f"{text}\n.", delimiter)
     if last.cells != (".",):
-        raise ValueError(f"line {last.number}: a quotation mark is never closed")
+        raise Unreadable(f"line {last.number}: a quotation mark is never closed")
     return rows
 
 
@@ -55,11 +59,26 @@ def sheets(workbook: bytes) -> Iterator[tuple[str, list[Row]]]:
     """The name and rows of each sheet that isn't hidden. A formula gives its saved value."""
     import openpyxl
 
-    for sheet in openpyxl.load_workbook(io.BytesIO(workbook), read_only=True, data_only=True):
+    limits.checked_zip(workbook)
+    streamed = len(workbook) > _MERGES_UP_TO
+    book: Any = openpyxl.load_workbook(io.BytesIO(workbook), read_only=True, data_only=True)
+    whole: Any = None if streamed else openpyxl.load_workbook(io.BytesIO(workbook), data_only=True)
+    for sheet in book.worksheets:
         if sheet.sheet_state == "visible":
             sheet.reset_dimensions()  # Some programs state them wrongly.
-            rows = (Row(n, tuple(map(_shown, cells))) for n, cells in enumerate(sheet.rows, 1))
-            yield sheet.title, [row for row in rows if any(row.cells)]
+            cells = ([_shown(cell) for cell in row] for row in sheet.rows)
+            grid = {number: row for number, row in enumerate(cells, 1) if any(row)}
+            for merged in whole[sheet.title].merged_cells.ranges if whole else ():
+                _fill_down(grid, merged.min_col - 1, merged.min_row, merged.max_row)
+            yield sheet.title, [Row(number, tuple(row)) for number, row in grid.items()]
+
+
+def _fill_down(grid: dict[int, list[str]], column: int, first: int, last: int) -> None:
+    """A cell that is merged across rows belongs to each of them."""
+    for value in grid.get(first, [])[column : column + 1]:
+        for row in (grid[number] for number in range(first, last + 1) if number in grid):
+            row += [""] * (column + 1 - len(row))
+            row[column] = value
 
 
 def _shown(cell: Any) -> str:

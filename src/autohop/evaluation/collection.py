@@ -4,13 +4,14 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 from autohop import defaults
 from autohop.cache import cache_entry
 from autohop.documents.corpus import is_corpus, read_corpus
-from autohop.documents.files import walk
+from autohop.documents.folders import list_folder
+from autohop.documents.formats import abilities
 from autohop.documents.passage import Passage
 from autohop.errors import AutohopError, UsageError
 from autohop.evaluation.layouts import Question
@@ -74,6 +75,7 @@ class Collection:
         embedder = "none" if self.mode == "keyword" else self.embedder or defaults.EMBEDDER
         return {
             "corpus_sha256": _digest(self._corpus),
+            **({} if is_corpus(self._corpus) else {"readers": abilities().strip()}),
             "search": self.mode,
             "embedder": embedder,
             "without_gold": self.without_gold,
@@ -89,7 +91,7 @@ class Collection:
             return load_object(self.retriever_name)[0]
         from autohop.search.index import corpus_index
 
-        return partial(corpus_index(self._corpus, self.mode, self.embedder).search, mode=self.mode)
+        return corpus_index(self._corpus, self.mode, self.embedder)
 
     @cached_property
     def _corpus(self) -> Path:
@@ -117,7 +119,7 @@ class Collection:
 
 def _digest(corpus: Path) -> str:
     whole = hashlib.sha256()
-    for path in walk(corpus.resolve()) if corpus.is_dir() else [corpus]:
+    for path in list_folder(corpus.resolve()).files if corpus.is_dir() else [corpus]:
         whole.update(path.name.encode(errors="replace") if corpus.is_dir() else b"")
         with path.open("rb") as file:
             whole.update(hashlib.file_digest(file, "sha256").digest())

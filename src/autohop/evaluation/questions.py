@@ -12,7 +12,7 @@ from zipfile import BadZipFile
 from autohop.documents.files import decode
 from autohop.documents.jsonl import named_faults, parse_lines
 from autohop.documents.tables import Row, delimited_rows, sheets
-from autohop.errors import AutohopError
+from autohop.errors import AutohopError, Unreadable
 from autohop.evaluation.layouts import ANSWERS, TEXT, Question, as_question, field_name
 
 MAX_BYTES = 2 * 2**30
@@ -24,15 +24,15 @@ def read_questions(path: Path) -> list[Question]:
     try:
         if data.startswith(b"PK\3\4"):
             found = _from_tables(sheets(data), path)
-        elif (text := decode(data, path)).lstrip().startswith(("{", "[")):
+        elif (text := decode(data)).lstrip().startswith(("{", "[")):
             found = _from_json(text, path)
         else:
             found = _from_tables([("", delimited_rows(text))], path) if text.strip() else iter(())
         questions = list(found)
     except (BadZipFile, KeyError, OSError) as error:
         raise AutohopError(f"{path}: not an Excel workbook that can be read ({error})") from error
-    except ValueError as error:
-        raise AutohopError(f"{path}, {error}") from error
+    except (Unreadable, ValueError) as error:
+        raise AutohopError(f"{path}: {error}") from error
     if not questions:
         raise AutohopError(f"{path} has no questions")
     return questions

@@ -13,7 +13,7 @@ from autohop.reasoning.meter import Meter
 from autohop.reasoning.plan_read_format import excerpt
 from autohop.reasoning.trace import Answer, Step, StopReason, Trace
 from autohop.search.retriever import MAX_QUERY_CHARS, Retriever, retrieve
-from autohop.text import one_line
+from autohop.text import inert, one_line
 
 ANSWER_TOKENS = 32
 _SMALL_CONTEXT = 1024
@@ -62,7 +62,7 @@ class Workbench:
         if not is_small:  # A chat model may think before it answers.
             max_tokens = max(max_tokens, self.model.context_size // 16)
         texts = [
-            excerpt(self.trace.question, p) if is_small else one_line(f"{p.caption}: {p.text}")
+            excerpt(self.trace.question, p) if is_small else inert(f"{p.caption}: {p.text}")
             for p in passages
         ]
         for count in range(len(texts), -1, -1):

@@ -20,6 +20,7 @@ _FLAGS = re.IGNORECASE | re.MULTILINE
 _THOUGHT = re.compile(_LABEL.format("thought"), _FLAGS)
 _NOTE = re.compile(_LABEL.format("notes?") + r"(.*)\n?", _FLAGS)
 _SEARCH = re.compile(_LABEL.format("search(?: query)?") + r"\n?(.*)\n?", _FLAGS)
+_READ = re.compile(_LABEL.format("read(?: on)?") + r"(.*)\n?", _FLAGS)
 _ANSWER = re.compile(_LABEL.format("(?:final )?answer"), _FLAGS)
 _NOT_FOUND = re.compile(r"^[ \t*_\"]*not found(?: in the documents)?[ \t*_\".]*$", _FLAGS)
 
@@ -28,6 +29,8 @@ _NOT_FOUND = re.compile(r"^[ \t*_\"]*not found(?: in the documents)?[ \t*_\".]*$
 class Chat:
     short: bool = False
     """Ask for a bare answer, as a benchmark scores it, in place of prose."""
+    can_read: bool = False
+    """Offer to read on in a document, which not every retriever can do."""
     remembers_passages: bool = True
 
     def turn(
@@ -62,7 +65,7 @@ class Chat:
             if new := growth(_prose(settled)):
                 yield Reasoning(new)
 
-        messages = chat_prompt.render(trace, stage, fault, self.short, fits)
+        messages = chat_prompt.render(trace, stage, fault, self.short, self.can_read, fits)
         request = Request(messages, _reply_tokens(model), stop=(f"\n{chat_prompt.RESULTS}",))
         reply = yield from model.stream(request, show)
         if rest := growth(_prose(written)):
@@ -71,7 +74,8 @@ class Chat:
 
     def _parse(self, text: str, trace: Trace) -> Turn:
         """The first decision counts, since what follows a search was written without its result."""
-        found = [m for label in (_SEARCH, _ANSWER, _NOT_FOUND) if (m := label.search(text))]
+        labels = (_SEARCH, _ANSWER, _NOT_FOUND, *([_READ] if self.can_read else []))
+        found = [m for label in labels if (m := label.search(text))]
         first = min(found, key=re.Match.start, default=None)
         before = text[: first.start()] if first else text
         query = trace.steps[-1].query if trace.steps else None
@@ -80,6 +84,8 @@ class Chat:
         decision: Decision | None = None
         if first and first.re is _SEARCH:
             decision = Search(one_line(first[1]).strip('"`*')) if words(first[1]) else None
+        elif first and first.re is _READ:
+            decision = _reading(one_line(first[1]).strip('"`*'), trace)
         elif first and first.re is _ANSWER:
             answer = _SEARCH.split(text[first.end() :])[0].strip()
             if _NOT_FOUND.fullmatch(answer):
@@ -91,9 +97,18 @@ class Chat:
         return Turn(one_line(_prose(before)), notes, decision)
 
 
+def _reading(target: str, trace: Trace) -> Search | None:
+    """A passage's number, or a document's name."""
+    if not (number := re.fullmatch(r"\[?(\d{1,3})\]?\.?|.*\[(\d{1,3})\].*", target)):
+        return Search(f"{chat_prompt.READ} {target}", target) if words(target) else None
+    shown = dict(enumerate(trace.passages(), 1))
+    chosen = int(number[1] or number[2])
+    return Search(f"{chat_prompt.READ} [{chosen}]", shown[chosen]) if chosen in shown else None
+
+
 def _prose(text: str) -> str:
     """The text without the lines that have events of their own."""
-    return _THOUGHT.sub("", _NOTE.sub("", _SEARCH.sub("", text))).strip()
+    return _THOUGHT.sub("", _NOTE.sub("", _SEARCH.sub("", _READ.sub("", text)))).strip()
 
 
 def _reply_tokens(model: Meter) -> int:

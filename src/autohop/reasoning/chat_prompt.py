@@ -6,9 +6,10 @@ from autohop.errors import ModelError
 from autohop.models.model import Message
 from autohop.reasoning.dialect import Fault, Stage
 from autohop.reasoning.trace import Note, Step, Trace
-from autohop.text import one_line
+from autohop.text import inert, one_line
 
 RESULTS = "Passages:"
+READ = "Read:"
 
 _SYSTEM = """\
 You answer a question from the user's documents, which you reach through a search engine. \
@@ -21,7 +22,7 @@ Note: one fact from the new passages, in their words, with its number, like [2].
 Write one Note line for each useful fact, or none.
 End with exactly one of these lines:
 Search: a short query
-Answer: {answer}
+{read}Answer: {answer}
 Not found
 
 Write "Not found" only after you have tried other words and the documents still don't say.
@@ -29,6 +30,10 @@ Write "Not found" only after you have tried other words and the documents still 
 An example of a first reply:
 Thought: I need the name of the ship first, and then its captain.
 Search: ship that carried the expedition"""
+_READ_LINES = (
+    "Read: a passage's number, like [2], to see the text before and after it\n"
+    "Read: a document's name, to see its beginning\n"
+)
 _PROSE = (
     "the answer in full sentences, in the question's language. Keep close to the passages' "
     "words, and end each sentence with the numbers of the passages that support it, like [1][3]."
@@ -55,10 +60,12 @@ def render(
     stage: Stage,
     fault: Fault | None,
     short: bool,
+    can_read: bool,
     fits: Callable[[Sequence[Message]], bool],
 ) -> tuple[Message, ...]:
     """The fullest chat that fits. The question and the notes are never given up."""
-    system = Message("system", _SYSTEM.format(answer=_SHORT if short else _PROSE))
+    task = _SYSTEM.format(answer=_SHORT if short else _PROSE, read=_READ_LINES * can_read)
+    system = Message("system", task)
     remark = " ".join(filter(None, (fault and _FAULTS[fault], _STAGES[stage])))
     for dropped, thoughts, chars in _economies(trace):
         messages = [system, Message("user", f"Question: {trace.question}")]
@@ -66,7 +73,8 @@ def render(
         for before, step in trace.prefixes():
             reply = [f"Thought: {one_line(step.reasoning)}"] if thoughts and step.reasoning else []
             reply += _note_lines(before.steps[-1].notes, trace) if before.steps else []
-            messages.append(Message("assistant", "\n".join([*reply, f"Search: {step.query}"])))
+            reply += [f"{'' if str(step.query).startswith(READ) else 'Search: '}{step.query}"]
+            messages.append(Message("assistant", "\n".join(reply)))
             messages.append(Message("user", _results(step, shown, dropped, chars)))
             shown += len(step.passages) if step.kind == "search" else 0
         held = _note_lines(trace.steps[-1].notes, trace) if trace.steps else []
@@ -95,9 +103,8 @@ def _results(step: Step, shown: int, dropped: int, chars: int | None) -> str:
         return (
             f"From your memory, not from the documents: {one_line(step.passages[0].text)[:chars]}"
         )
-    # One line a passage, so that no text in a document can pass for a line of the model's.
     lines = [
-        one_line(f"[{number}] {passage.caption and passage.caption + ':'} {passage.text[:chars]}")
+        inert(f"[{number}] {passage.caption and passage.caption + ':'} {passage.text[:chars]}")
         for number, passage in enumerate(step.passages, shown + 1)
         if number > dropped
     ]

@@ -13,7 +13,7 @@ from autohop.reasoning.dialect import Decision, Fault, Search, Stage, Turn
 from autohop.reasoning.events import Event, Noted, Reasoning
 from autohop.reasoning.meter import Meter
 from autohop.reasoning.trace import Step, Trace
-from autohop.text import one_line, sentences, words
+from autohop.text import inert, one_line, sentences, words
 
 _TOKENS_PER_MESSAGE = 8
 
@@ -93,7 +93,7 @@ class AutoRag:
         for done, step in enumerate(trace.steps):
             said = f"Intermediate Answer_{done}:" if done else "Analysis:"
             asked = "Refined Query:" if done else "Initial Query:"
-            texts = self._LABEL.sub(r"\1 -", one_line(" ".join(p.text for p in step.passages)))
+            texts = self._LABEL.sub(r"\1 -", inert(" ".join(p.text for p in step.passages)))
             messages.append(
                 Message("assistant", f"{said} {step.reasoning}\n\n{asked} {step.query}")
             )
@@ -142,7 +142,7 @@ class SearchR1:
 
     def _exchange(self, step: Step) -> str:
         lines = [
-            self._TAG.sub(r"(\1)", one_line(f'Doc {number}(Title: "{p.caption}") {p.text}')) + "\n"
+            self._TAG.sub(r"(\1)", inert(f'Doc {number}(Title: "{p.caption}") {p.text}')) + "\n"
             for number, p in enumerate(step.passages, 1)
         ]
         return (

@@ -4,6 +4,7 @@ from collections.abc import Generator
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from autohop.documents.passage import Passage
 from autohop.reasoning.events import Event
 from autohop.reasoning.meter import Meter
 from autohop.reasoning.trace import Note, Trace
@@ -11,7 +12,10 @@ from autohop.reasoning.trace import Note, Trace
 
 @dataclass(frozen=True)
 class Search:
+    """With `read`, it asks for what lies round that passage, or for the start of that document."""
+
     query: str
+    read: Passage | str | None = None
 
 
 @dataclass(frozen=True)

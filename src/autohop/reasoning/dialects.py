@@ -7,14 +7,16 @@ from autohop.reasoning.dialect import Dialect
 from autohop.reasoning.plan_read import PlanRead
 
 
-def dialect_named(name: str, short: bool = False, system_prompt: str | None = None) -> Dialect:
+def dialect_named(
+    name: str, short: bool = False, system_prompt: str | None = None, can_read: bool = False
+) -> Dialect:
     """A dialect for one question."""
     if name in ("chat", "plan-read"):
         if system_prompt is not None:
             raise UsageError(
                 f"a system prompt is for the dialects auto-rag and search-r1, not {name}"
             )
-        return Chat(short) if name == "chat" else PlanRead()
+        return Chat(short, can_read) if name == "chat" else PlanRead()
     if name not in ("auto-rag", "search-r1"):
         raise UsageError(f"the dialect is chat, plan-read, auto-rag or search-r1, not {name!r}")
     if not system_prompt or not system_prompt.strip():

@@ -10,7 +10,7 @@ from autohop.reasoning.dialect import Conclude, Decision, Dialect, Fault, GiveUp
 from autohop.reasoning.events import Corrected, Event, Found, Recalled, Searching
 from autohop.reasoning.meter import Meter
 from autohop.reasoning.trace import Answer, Step, StopReason, Trace, citations_of
-from autohop.search.retriever import MAX_QUERY_CHARS, Retriever, retrieve
+from autohop.search.retriever import MAX_QUERY_CHARS, Browsable, Retriever, retrieve
 from autohop.text import one_line
 
 MAX_RECALLS = 5
@@ -61,7 +61,7 @@ def run(
 
             gap = _gap(trace) if isinstance(decision, GiveUp) else None
             if isinstance(decision, Search) and not fault and stage == "search":
-                step = yield from _search(decision.query, trace, retriever, dialect, budget)
+                step = yield from _search(decision, trace, retriever, dialect, budget)
             elif isinstance(decision, Search) and not fault and stage == "recall":
                 step = yield from _recall(decision.query, trace, model, dialect)
             elif gap and budget.recall and stage != "guess":
@@ -108,13 +108,18 @@ def _gap(trace: Trace) -> str | None:
 
 
 def _search(
-    query: str, trace: Trace, retriever: Retriever, dialect: Dialect, budget: Budget
+    search: Search, trace: Trace, retriever: Retriever, dialect: Dialect, budget: Budget
 ) -> Generator[Event, None, Step]:
-    query = query[:MAX_QUERY_CHARS]
+    query = search.query[:MAX_QUERY_CHARS]
     yield Searching(query)
     seen = trace.passages() if dialect.remembers_passages else []
     shown = {(passage.caption, one_line(passage.text)) for passage in seen}
-    hits = retrieve(retriever, query, budget.top_k + len(shown))
+    if not search.read or not isinstance(retriever, Browsable):
+        hits = retrieve(retriever, query, budget.top_k + len(shown))
+    elif isinstance(search.read, Passage):
+        hits = retriever.around(search.read, budget.top_k)
+    else:
+        hits = retriever.opening(search.read[:MAX_QUERY_CHARS], budget.top_k + len(shown))
     fresh: dict[tuple[str, str], Passage] = {}
     for hit in hits:
         fresh.setdefault((hit.caption, one_line(hit.text)), hit)

@@ -1,27 +1,31 @@
 """A folder that holds passages and finds them by keywords and by meaning."""
 
+import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-import numpy as np
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from autohop.cache import cache_entry
 from autohop.defaults import EMBEDDER, INDEX, SEARCH_MODES, SearchMode
 from autohop.documents.passage import Passage
 from autohop.errors import AutohopError, UsageError
-from autohop.search import embedders, ranking
-from autohop.search.embedders import Vectors
-from autohop.search.retriever import check_query
+from autohop.search import embedders
+from autohop.search.nearest import Nearest
+from autohop.search.sources import Source, Sources
+from autohop.search.status import Status, status_of
 from autohop.search.store import FILE_NAME, Store
-from autohop.search.update import Changes, list_files, update_text, update_vectors
+from autohop.search.update import Changes, update_text, update_vectors
+from autohop.search.view import View, Where
 
 log = logging.getLogger("autohop")
 StrPath = str | PathLike[str]
-_CANDIDATES = 50
+Patterns = str | Sequence[str]
 
 
 class Index:
@@ -36,24 +40,50 @@ class Index:
         self._wanted_embedder = (
             str(Path(embedder).resolve()) if embedder and is_folder else embedder
         )
-        self._store = Store(self.path) if (self.path / FILE_NAME).exists() else None
-        self._matrix: tuple[object, list[int], Vectors] | None = None
+        self._store: Store | None = None
+        self._open()
 
-    def add(self, *paths: StrPath, embed: bool = True) -> Changes:
+    def add(
+        self,
+        *paths: StrPath,
+        embed: bool = True,
+        include: Patterns | None = None,
+        exclude: Patterns | None = None,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> Changes:
         """Index what is new, changed or deleted in `paths`, or in all that were added before.
 
-        Without `embed`, new passages are found by keywords alone until a later `add`.
+        Without `embed`, new passages are found by keywords alone until a later `add`. The globs
+        and the metadata are remembered for these paths until others are given.
         """
-        known = self._store.sources() if self._store else []
-        roots = list(dict.fromkeys(map(_resolve, paths))) or known
-        if not roots:
+        given = {
+            "include": _listed(include),
+            "exclude": _listed(exclude),
+            "metadata": _plain(metadata),
+        }
+        rules: dict[str, Any] = {name: rule for name, rule in given.items() if rule is not None}
+        roots = list(dict.fromkeys(map(_resolve, paths)))
+        if not roots and (rules or not self._open() or not self._existing().sources()):
             raise UsageError("nothing to index: name a folder of documents or a corpus file")
-        listings = {root: list_files(root, self._store) for root in roots}
-        store = self._store = self._store or Store(self.path)
-        with FileLock(self.path / "writer.lock"):
-            changes = update_text(store, listings)
-            if not embed:
-                return changes
+        if not self._open() and (absent := [root for root in roots if not root.exists()]):
+            raise AutohopError(f"{absent[0]}: no such file or folder")
+        store = self._open(create=True) or self._existing()
+        with self._lock("writer"):
+            known = Sources(store.sources())
+            changes = update_text(
+                store, [replace(known.get(r) or Source(r), **rules) for r in roots]
+            )
+        if embed:
+            self.embed()
+        return changes
+
+    def embed(self) -> None:
+        """Give vectors to the passages that have none. No file is read."""
+        store = self._existing()
+        embedder = self._wanted_embedder or store.embedder() or EMBEDDER
+        if embedder == store.embedder() and not self.count_unembedded():
+            return
+        with self._lock("embedder"):
             embedder = self._wanted_embedder or store.embedder() or EMBEDDER
             if embedder != store.embedder():
                 if embedder != "none":
@@ -63,7 +93,47 @@ class Index:
                 store.set_embedder(embedder)
             if embedder != "none":
                 update_vectors(store, embedder)
-        return changes
+
+    def remove(self, *paths: StrPath) -> int:
+        """Take out the sources at or below `paths`. Returns how many files went."""
+        store, roots = self._existing(), [_resolve(path) for path in paths]
+        with self._lock("writer"):
+            sources = Sources(store.sources())
+            for root in roots:
+                outer = [s.path for s in sources.holding(str(root.parent))]
+                outer = [path for path in outer if not any(map(path.is_relative_to, roots))]
+                if outer and root.exists():
+                    raise UsageError(
+                        f"{root} would come back with {outer[0]}: leave it out with "
+                        f"`autohop index {outer[0]} --exclude /{root.relative_to(outer[0])}`"
+                    )
+                if not any(source.path.is_relative_to(root) for source in sources):
+                    raise UsageError(f"{root} is not a source: `autohop status` lists them")
+            removed = store.remove(roots) if roots else 0
+            store.drop_unused_vectors()
+        return removed
+
+    def status(self) -> Status:
+        """What is indexed, and what isn't and why."""
+        return status_of(self._existing())
+
+    def view(
+        self,
+        *,
+        mode: SearchMode = "hybrid",
+        within: Sequence[StrPath] = (),
+        source: Patterns = (),
+        where: Where | None = None,
+    ) -> View:
+        """A retriever that sees only what lies `within` these paths, is in a file that matches a
+        `source` glob, and has metadata that passes `where`."""
+        if mode not in SEARCH_MODES:
+            raise UsageError(f"the search mode is one of {', '.join(SEARCH_MODES)}, not {mode!r}")
+        if not (where is None or callable(where) or isinstance(where, Mapping)):
+            raise UsageError(f"where is a dict or a function of the metadata, not {where!r:.60}")
+        self.check_filled()
+        roots = [_resolve(path) for path in ([within] if isinstance(within, str) else within)]
+        return View(self._existing(), self._nearest, mode, roots, _listed(source) or (), where)
 
     def search(
         self,
@@ -72,36 +142,34 @@ class Index:
         *,
         mode: SearchMode = "hybrid",
         within: Sequence[StrPath] = (),
+        source: Patterns = (),
+        where: Where | None = None,
     ) -> list[Passage]:
-        """The `k` best passages, from the files and folders `within` if any are given."""
-        query = check_query(query)
-        if mode not in SEARCH_MODES:
-            raise UsageError(f"the search mode is one of {', '.join(SEARCH_MODES)}, not {mode!r}")
-        if k < 1:
-            raise UsageError(f"k must be at least 1, not {k}")
-        store, roots = self._filled_store(), [_resolve(path) for path in within]
-        embedder = self._embedder(store, mode)
-        vector = embedders.embed(embedder, [query], "query")[0] if embedder else None
-        limit = max(_CANDIDATES, 2 * k)
-        while True:
-            with store.transaction():
-                terms = [] if mode == "dense" else ranking.query_terms(query)
-                keyword = store.bm25(terms, limit, roots)
-                dense = {} if vector is None else self._nearest(store, vector, limit, roots)
-                passages = store.passages({*keyword, *dense})
-            scores = dense if mode == "dense" else ranking.fuse(query, keyword, dense, passages)
-            hits = ranking.best(scores, passages, k)
-            if len(hits) == k or len(passages) < limit:
-                return hits
-            limit *= 4  # Copies of one text crowded the rest out.
+        """The `k` best passages of that `view`."""
+        return self.view(mode=mode, within=within, source=source, where=where)(query, k)
 
     def __call__(self, query: str, k: int) -> list[Passage]:
         """An index is a retriever."""
         return self.search(query, k)
 
+    def around(self, passage: Passage, k: int) -> list[Passage]:
+        return self.view().around(passage, k)
+
+    def opening(self, name: str, k: int) -> list[Passage]:
+        return self.view().opening(name, k)
+
+    def count_unembedded(self) -> int:
+        """How many passages `embed` has to do."""
+        store = self._existing()
+        embedder = self._wanted_embedder or store.embedder() or EMBEDDER
+        if embedder == "none":
+            return 0
+        return store.count_unembedded() if embedder == store.embedder() else store.count_passages()
+
     def check_filled(self) -> None:
         """Raise an error that says what to do if there is nothing to search."""
-        self._filled_store()
+        if self._existing().is_empty():
+            raise self._empty()
 
     def close(self) -> None:
         if self._store:
@@ -113,51 +181,56 @@ class Index:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _filled_store(self) -> Store:
-        if not self._store and (self.path / FILE_NAME).exists():
-            self._store = Store(self.path)
-        if not self._store or self._store.is_empty():
-            raise AutohopError(
-                f"the index {self.path} is empty: add documents with `autohop index FOLDER`"
-            )
+    def _open(self, create: bool = False) -> Store | None:
+        if not self._store and (create or (self.path / FILE_NAME).exists()):
+            store = Store(self.path)
+            self._nearest, self._store = Nearest(store, self._wanted_embedder), store
         return self._store
 
-    def _embedder(self, store: Store, mode: SearchMode) -> str | None:
-        own = store.embedder() or "none"
-        if mode == "keyword":
-            return None
-        if self._wanted_embedder not in (None, own):
-            raise AutohopError(
-                f"the index was embedded with {own}, not {self._wanted_embedder}: "
-                f"re-embed it with `autohop index --embedder {self._wanted_embedder}`"
-            )
-        if own == "none" and mode == "dense":
-            raise AutohopError("the index has no vectors: run `autohop index --embedder NAME`")
-        return None if own == "none" else own
+    def _existing(self) -> Store:
+        if not (store := self._open()):
+            raise self._empty()
+        return store
 
-    def _nearest(
-        self, store: Store, vector: Vectors, limit: int, roots: Sequence[Path]
-    ) -> dict[int, float]:
-        state = store.revision(), roots
-        if not self._matrix or self._matrix[0] != state:
-            self._matrix = state, *store.vectors(roots)
-            if waiting := store.count_unembedded():
-                log.warning("%d passages have no vector yet; `autohop index` adds them", waiting)
-        _, rows, matrix = self._matrix
-        if not rows:
-            return {}
-        # einsum stays out of BLAS, whose idle threads would spin against the model's.
-        scores = np.einsum("ij,j->i", matrix, vector)
-        return {rows[i]: float(scores[i]) for i in np.argsort(-scores, kind="stable")[:limit]}
+    def _empty(self) -> AutohopError:
+        hint = "add documents with `autohop index FOLDER`"
+        return AutohopError(f"the index {self.path} is empty: {hint}")
+
+    @contextmanager
+    def _lock(self, work: str) -> Iterator[None]:
+        """Text and vectors have a lock each, so that new text needn't wait for a long embedding."""
+        lock = FileLock(self.path / f"{work}.lock")
+        try:
+            lock.acquire(timeout=1)
+        except Timeout:
+            log.warning("waiting for another writer of %s", self.path)
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
 
 
-def corpus_index(corpus: Path, mode: SearchMode, embedder: str | None) -> Index:
-    """An up-to-date index of `corpus` alone, kept in the user's cache."""
+def corpus_index(corpus: Path, mode: SearchMode, embedder: str | None) -> View:
+    """A search of `corpus` alone, on an up-to-date index in the user's cache."""
     embedder = "none" if mode == "keyword" else embedder or EMBEDDER
     index = Index(cache_entry("indexes", str(_resolve(corpus)), embedder), embedder=embedder)
     index.add(corpus)
-    return index
+    return index.view(mode=mode)
 
 
 def _resolve(path: StrPath) -> Path:
     return Path(path).expanduser().resolve()
+
+
+def _listed(globs: Patterns | None) -> list[str] | None:
+    if globs is None:
+        return None
+    return [glob for glob in ([globs] if isinstance(globs, str) else globs) if glob]
+
+
+def _plain(metadata: Mapping[str, Any] | None) -> dict[str, Any] | None:
+    try:
+        return None if metadata is None else dict(json.loads(json.dumps({**metadata})))
+    except (TypeError, ValueError) as error:
+        raise UsageError(f"metadata is a dict of values that JSON can hold: {error}") from error

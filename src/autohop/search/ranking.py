@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import PurePath
 
 from autohop.documents.passage import Passage
 from autohop.search.store import bigrams
@@ -10,6 +11,7 @@ from autohop.text import STOP_WORDS, one_line, words
 
 KEYWORD_WEIGHT = 0.3
 NAMED_BONUS = 0.2
+FILE_BONUS = 1.0
 
 
 def query_terms(query: str) -> list[str]:
@@ -23,13 +25,14 @@ def fuse(
     dense: Mapping[int, float],
     passages: Mapping[int, Passage],
 ) -> dict[int, float]:
-    """A weighted sum of both scores, plus a bonus where the query names the passage's title."""
+    """A weighted sum of both scores, plus a bonus where the query names the title or the file."""
     keyword, dense = _rescale(keyword, floor=0), _rescale(dense, min(dense.values(), default=0))
     asked = f" {' '.join(words(query))} "
     return {
         row: KEYWORD_WEIGHT * keyword.get(row, 0)
         + (1 - KEYWORD_WEIGHT) * dense.get(row, 0)
         + NAMED_BONUS * _is_named(passage.title, asked)
+        + FILE_BONUS * _is_named(PurePath(passage.source).name, asked)
         for row, passage in passages.items()
     }
 

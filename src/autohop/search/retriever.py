@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields, replace
 from itertools import islice
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 from autohop.documents.passage import Passage
 from autohop.errors import UsageError
@@ -16,6 +16,15 @@ MAX_QUERY_CHARS = 2000
 Hit = Passage | str | Mapping[str, Any]
 Retriever = Callable[..., Iterable[Hit]]
 """Called as `retriever(query, k)`, or with the query alone. Gives hits, best first."""
+
+
+@runtime_checkable
+class Browsable(Protocol):
+    """A retriever that can also leaf through a document."""
+
+    def around(self, passage: Passage, k: int) -> list[Passage]: ...
+
+    def opening(self, name: str, k: int) -> list[Passage]: ...
 
 
 def check_question(text: str) -> str:

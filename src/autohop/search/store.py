@@ -1,4 +1,4 @@
-"""The index's SQLite file: its format, and every statement that touches it."""
+"""The index's SQLite file, and every statement that reads or writes it."""
 
 import hashlib
 import json
@@ -6,8 +6,9 @@ import os
 import re
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,40 +16,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autohop.documents.passage import Passage
-from autohop.errors import AutohopError
-from autohop.text import CJK
+from autohop.errors import AutohopError, Unreadable
+from autohop.search import schema
+from autohop.search.sources import Source
+from autohop.text import CJK, clean
 
-FORMAT_VERSION = 1
 FILE_NAME = "index.sqlite"
-
-# A document's `stamp` is empty until its last passage is in. Vectors are keyed by what was
-# embedded, so a renamed file or an untouched paragraph keeps its vector.
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS sources (path TEXT PRIMARY KEY);
-CREATE TABLE IF NOT EXISTS documents (path TEXT PRIMARY KEY, stamp TEXT NOT NULL, text TEXT);
-CREATE TABLE IF NOT EXISTS passages (
-    row INTEGER PRIMARY KEY, source TEXT NOT NULL REFERENCES documents ON DELETE CASCADE,
-    id TEXT NOT NULL, title TEXT NOT NULL, heading TEXT NOT NULL, text TEXT NOT NULL,
-    location TEXT NOT NULL, start INTEGER NOT NULL, metadata TEXT NOT NULL,
-    file_name TEXT NOT NULL, digest BLOB NOT NULL);
-CREATE INDEX IF NOT EXISTS passages_by_source ON passages (source);
-CREATE INDEX IF NOT EXISTS passages_by_digest ON passages (digest);
-CREATE TABLE IF NOT EXISTS vectors (digest BLOB PRIMARY KEY, float16 BLOB NOT NULL);
-CREATE VIRTUAL TABLE IF NOT EXISTS keywords USING fts5 (
-    title, heading, text, file_name, content='', tokenize='porter unicode61 remove_diacritics 2');
-CREATE TRIGGER IF NOT EXISTS add_keywords AFTER INSERT ON passages BEGIN
-    INSERT INTO keywords (rowid, title, heading, text, file_name) VALUES
-    (new.row, bigrams(new.title), bigrams(new.heading), bigrams(new.text), bigrams(new.file_name));
-END;
-CREATE TRIGGER IF NOT EXISTS drop_keywords AFTER DELETE ON passages BEGIN
-    INSERT INTO keywords (keywords, rowid, title, heading, text, file_name) VALUES ('delete',
-    old.row, bigrams(old.title), bigrams(old.heading), bigrams(old.text), bigrams(old.file_name));
-END;
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
-"""
 _FIELDS = ("source", "id", "title", "heading", "text", "location", "start")
 _UNEMBEDDED = "FROM passages WHERE digest NOT IN (SELECT digest FROM vectors)"
 
@@ -66,6 +39,28 @@ def embedded_text(passage: Passage) -> str:
     return f"{passage.caption}\n{passage.text}"
 
 
+def _digest(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()[:16]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The passages below any of `roots`, or anywhere, and of those only `rows` if given."""
+
+    roots: Sequence[Path] = ()
+    rows: Sequence[int] | None = None
+
+    def condition(self) -> tuple[str, list[str]]:
+        sql, values = _below("source", self.roots)
+        if self.rows is None:
+            return sql, values
+        # The plus sign keeps SQLite from running the keyword search once for each row.
+        return f"{sql} AND +row IN (SELECT value FROM json_each(?))", [
+            *values,
+            json.dumps(self.rows),
+        ]
+
+
 class Store:
     def __init__(self, folder: Path) -> None:
         self._file = folder / FILE_NAME
@@ -73,18 +68,10 @@ class Store:
         folder.mkdir(parents=True, exist_ok=True)
         with self._named_errors():
             self._db = sqlite3.connect(self._file, timeout=60, check_same_thread=False)
-        self._db.create_function("bigrams", 1, bigrams, deterministic=True)
-        [(version,)] = self._query("PRAGMA user_version")
-        if version > FORMAT_VERSION:
-            raise AutohopError(
-                f"{self._file} has format version {version}, and this autohop reads up to "
-                f"{FORMAT_VERSION}: upgrade autohop"
-            )
+            self._db.create_function("bigrams", 1, bigrams, deterministic=True)
+            schema.upgrade(self._db)
         self._query("PRAGMA foreign_keys = ON")
         self._query("PRAGMA synchronous = NORMAL")
-        if version == 0:
-            with self._named_errors():
-                self._db.executescript("PRAGMA journal_mode = WAL;" + _SCHEMA)
 
     def close(self) -> None:
         self._db.close()
@@ -93,14 +80,21 @@ class Store:
     def _named_errors(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.Error as error:
+        except (sqlite3.Error, Unreadable) as error:
             raise AutohopError(f"{self._file}: {error}") from error
 
+    def reading(self) -> AbstractContextManager[None]:
+        """Everything inside sees one state of the index."""
+        return self._transaction("DEFERRED")
+
+    def writing(self) -> AbstractContextManager[None]:
+        """Everything inside is stored whole or not at all."""
+        return self._transaction("IMMEDIATE")
+
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """Everything inside sees one state of the index, and is stored whole or not at all."""
+    def _transaction(self, kind: str) -> Iterator[None]:
         with self._lock, self._named_errors(), self._db:
-            self._db.execute("BEGIN")
+            self._db.execute(f"BEGIN {kind}")
             yield
 
     def _query(self, sql: str, *values: object) -> list[Any]:
@@ -116,26 +110,59 @@ class Store:
         return rows[0][0] if rows else None
 
     def set_embedder(self, name: str) -> None:
-        with self.transaction():
+        with self.writing():
             self._query("DELETE FROM vectors")
             self._query("INSERT OR REPLACE INTO settings VALUES ('embedder', ?)", name)
 
-    def sources(self) -> list[Path]:
-        return [Path(path) for (path,) in self._query("SELECT path FROM sources ORDER BY path")]
+    def sources(self, with_metadata: bool = False) -> list[Source]:
+        where = "json_extract(rules, '$.metadata') NOT NULL" if with_metadata else "1"
+        rows = self._query(f"SELECT path, rules FROM sources WHERE {where} ORDER BY path")
+        return [Source(Path(path), **json.loads(rules)) for path, rules in rows]
 
-    def add_source(self, path: Path) -> None:
-        with self.transaction():
-            self._query("INSERT OR IGNORE INTO sources VALUES (?)", str(path))
+    def add_source(self, source: Source) -> None:
+        rules = asdict(source)
+        self._query(
+            "INSERT INTO sources (path, rules) VALUES (?, ?) ON CONFLICT (path)"
+            " DO UPDATE SET rules = excluded.rules WHERE rules != excluded.rules",
+            str(rules.pop("path")),
+            json.dumps(rules),
+        )
 
-    def stamps(self, root: Path) -> dict[Path, str]:
-        """The stamp of each document at or below `root`."""
-        where, values = _below("path", [root])
-        rows = self._query(f"SELECT path, stamp FROM documents WHERE {where}", *values)
-        return {Path(path): stamp for path, stamp in rows}
+    def left_out(self, source: Path) -> dict[str, list[str]]:
+        [(paths,)] = self._query("SELECT left_out FROM sources WHERE path = ?", str(source))
+        return dict(json.loads(paths))
 
-    def text(self, path: Path) -> str | None:
-        rows = self._query("SELECT text FROM documents WHERE path = ?", str(path))
-        return rows[0][0] if rows else None
+    def set_left_out(self, source: Path, paths: Mapping[str, list[str]]) -> None:
+        sql, text = (
+            "UPDATE sources SET left_out = ? WHERE path = ? AND left_out != ?",
+            json.dumps(paths),
+        )
+        self._query(sql, text, str(source), text)
+
+    def remove(self, roots: Sequence[Path]) -> int:
+        """Delete the sources and documents at or below `roots`, and count the documents."""
+        where, values = _below("path", roots)
+        with self.writing():
+            for source in self.sources():
+                if any(map(source.path.is_relative_to, roots)):
+                    self._query("DELETE FROM sources WHERE path = ?", str(source.path))
+            return len(self._query(f"DELETE FROM documents WHERE {where} RETURNING 1", *values))
+
+    def stamps(self) -> dict[str, str]:
+        return dict(self._query("SELECT path, stamp FROM documents"))
+
+    def problems(self, skipped: bool) -> dict[str, str]:
+        """The causes, for the files that gave no passage or for those that gave only some."""
+        has_passages = "EXISTS (SELECT 1 FROM passages WHERE source = path)"
+        sql = f"SELECT path, cause FROM problems WHERE {has_passages} != ? ORDER BY path"
+        return dict(self._query(sql, skipped))
+
+    def holds(self, path: Path, text: str, passages: Sequence[Passage]) -> bool:
+        """Whether the document is stored just so."""
+        if not self._query("SELECT 1 FROM documents WHERE path = ? AND text = ?", str(path), text):
+            return False
+        rows = self._query("SELECT row FROM passages WHERE source = ?", str(path))
+        return list(self.passages(row for (row,) in rows).values()) == list(passages)
 
     def delete_document(self, path: Path) -> None:
         self._query("DELETE FROM documents WHERE path = ?", str(path))
@@ -144,8 +171,11 @@ class Store:
         self.delete_document(path)
         self._query("INSERT INTO documents VALUES (?, '', ?)", str(path), text)
 
-    def finish_document(self, path: Path, stamp: str) -> None:
+    def finish_document(self, path: Path, stamp: str, problem: str = "") -> None:
         self._query("UPDATE documents SET stamp = ? WHERE path = ?", stamp, str(path))
+        self._query("DELETE FROM problems WHERE path = ?", str(path))
+        if problem:
+            self._query("INSERT INTO problems VALUES (?, ?)", str(path), clean(problem))
 
     def add_passages(self, passages: Iterable[Passage], file_name: str) -> None:
         for passage in passages:
@@ -154,16 +184,35 @@ class Store:
                 *(getattr(passage, name) for name in _FIELDS),
                 json.dumps(passage.metadata),
                 file_name,
-                hashlib.sha256(embedded_text(passage).encode()).digest()[:16],
+                _digest(embedded_text(passage)),
             )
 
     def is_empty(self) -> bool:
         return not self._query("SELECT 1 FROM passages LIMIT 1")
 
+    def count_passages(self) -> int:
+        return int(self._query("SELECT count(*) FROM passages")[0][0])
+
+    def passages_by_document(self) -> dict[str, int]:
+        return dict(self._query("SELECT source, count(*) FROM passages GROUP BY source"))
+
+    def labels(self, within: Sequence[Path]) -> list[tuple[int, str, str]]:
+        """Each passage's row, file and own metadata as JSON."""
+        where, values = _below("source", within)
+        return self._query(f"SELECT row, source, metadata FROM passages WHERE {where}", *values)
+
+    def document_rows(self, path: str, title: str, scope: Scope) -> list[tuple[int, str]]:
+        """The row and id of each passage, in order. In a corpus file, a title makes a document."""
+        where, values = scope.condition()
+        sql = (
+            f"SELECT row, id FROM passages WHERE source = ? AND title = ? AND {where} ORDER BY row"
+        )
+        return self._query(sql, path, title, *values)
+
     def passages(self, rows: Iterable[int]) -> dict[int, Passage]:
         found = self._query(
             f"SELECT row, metadata, {', '.join(_FIELDS)} FROM passages"
-            " WHERE row IN (SELECT value FROM json_each(?))",
+            " WHERE row IN (SELECT value FROM json_each(?)) ORDER BY row",
             json.dumps(list(rows)),
         )
         return {
@@ -171,21 +220,22 @@ class Store:
             for row, metadata, *values in found
         }
 
-    def count_unembedded(self) -> int:
-        return int(self._query(f"SELECT count(*) {_UNEMBEDDED}")[0][0])
+    def count_unembedded(self, within: Sequence[Path] = ()) -> int:
+        where, values = _below("source", within)
+        return int(self._query(f"SELECT count(*) {_UNEMBEDDED} AND {where}", *values)[0][0])
 
     def unembedded(self, after: int, limit: int) -> list[int]:
         sql = f"SELECT row {_UNEMBEDDED} AND row > ? ORDER BY row LIMIT ?"
         return [row for (row,) in self._query(sql, after, limit)]
 
-    def add_vectors(self, rows: Iterable[int], vectors: NDArray[np.float32]) -> None:
-        sql = "INSERT OR IGNORE INTO vectors SELECT digest, ? FROM passages WHERE row = ?"
-        with self.transaction():
-            for row, vector in zip(rows, vectors, strict=True):
-                self._query(sql, vector.astype("<f2").tobytes(), row)
+    def add_vectors(self, texts: Iterable[str], vectors: NDArray[np.float32]) -> None:
+        sql = "INSERT OR IGNORE INTO vectors VALUES (?, ?)"
+        with self.writing():
+            for text, vector in zip(texts, vectors, strict=True):
+                self._query(sql, _digest(text), vector.astype("<f2").tobytes())
 
     def drop_unused_vectors(self) -> None:
-        with self.transaction():
+        with self.writing():
             self._query("DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM passages)")
 
     def vectors(self, within: Sequence[Path]) -> tuple[list[int], NDArray[np.float32]]:
@@ -199,14 +249,17 @@ class Store:
         flat = np.frombuffer(b"".join(blob for _, blob in found), "<f2").astype(np.float32)
         return [row for row, _ in found], flat.reshape(len(found), -1) if found else flat
 
-    def bm25(self, terms: Iterable[str], limit: int, within: Sequence[Path]) -> dict[int, float]:
+    def bm25(
+        self, terms: Iterable[str], limit: int, scope: Scope, by_name: bool = False
+    ) -> dict[int, float]:
         """The best rows for any of `terms`. Quoting keeps FTS5 from reading them as operators."""
-        where, values = _below("source", within)
+        where, values = scope.condition()
+        match = " OR ".join('"{}"'.format(term.replace('"', '""')) for term in terms) or '""'
         found = self._query(
             "SELECT row, -bm25(keywords, 3, 2, 1, 2) AS score FROM keywords"
             f" JOIN passages ON row = keywords.rowid WHERE keywords MATCH ? AND ({where})"
             " ORDER BY score DESC, id, source LIMIT ?",
-            " OR ".join('"{}"'.format(term.replace('"', '""')) for term in terms) or '""',
+            f"{{title file_name}} : ({match})" if by_name else match,
             *values,
             limit,
         )

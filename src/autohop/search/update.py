@@ -1,19 +1,22 @@
 """Bring the store in line with the files, touching only what has changed."""
 
 import logging
-import os
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from autohop import progress
+from autohop.documents import formats
 from autohop.documents.corpus import is_corpus, read_corpus
-from autohop.documents.files import SUFFIXES, read_document, walk
-from autohop.documents.split import split
+from autohop.documents.folders import BY_RULE, IN_SILENCE, UNKNOWN, Listing
+from autohop.documents.workers import Reading, read_all
 from autohop.errors import AutohopError
+from autohop.models.engine import cores
 from autohop.search.embedders import embed
+from autohop.search.sources import Source, Sources
 from autohop.search.store import Store, embedded_text
 
 log = logging.getLogger("autohop")
@@ -32,32 +35,47 @@ class Changes:
     skipped: int = 0
 
 
-def update_text(store: Store, listings: Mapping[Path, Sequence[Path]]) -> Changes:
+def update_text(store: Store, named: Collection[Source]) -> Changes:
+    """Update the `named` sources and those inside them, or with none named, all."""
+    sources, roots = Sources([*store.sources(), *named]), {source.path for source in named}
+    owned: dict[Path, dict[str, str]] = defaultdict(dict)
+    for path, stamp in store.stamps().items():
+        for owner in sources.holding(path)[:1]:
+            owned[owner.path][path] = stamp
+    chosen = (
+        s for s in sources if not roots or roots & {h.path for h in sources.holding(str(s.path))}
+    )
+    listings = {source.path: sources.listing(source) for source in chosen}
+    for root in roots:
+        _check_not_empty(root, listings, owned)
+
+    # The sources go in first, so that a bare `autohop index` finishes a run that was killed.
     tally: Counter[str] = Counter()
-    for root, files in listings.items():
-        if not files:
-            log.warning("%s is missing or empty; its passages stay in the index", root)
-            continue
-        known = store.stamps(root)
-        with progress.bar("Reading", len(files), "files") as bar:
-            for path in files:
-                try:
-                    tally[_update_file(store, path, known.get(path))] += 1
-                except _Unreadable as error:
-                    if path == root:
-                        raise
-                    log.warning("skipped %s", error)
-                    tally["skipped"] += 1
-                bar.update()
-        # A corpus file below this folder was added by its own name, and stays while it exists.
-        gone = [path for path in known.keys() - set(files) if not os.access(path, os.R_OK)]
-        with store.transaction():
+    with store.writing():
+        for source in named:
+            store.add_source(source)
+        for root, listing in listings.items():
+            _tell_left_out(root, listing)
+            store.set_left_out(root, listing.left_out)
+            gone = owned[root].keys() - set(map(str, listing.files))
+            if gone and _seems_unmounted(root, listing, sources):
+                log.warning("%s is missing or empty; its passages stay in the index", root)
+                continue
+            tally["deleted"] += len(gone)
             for path in gone:
-                store.delete_document(path)
-        tally["deleted"] += len(gone)
-        store.add_source(root)
-    if tally["changed"] or tally["deleted"]:
+                store.delete_document(Path(path))
+    stamps = {p: owned[root].get(str(p)) for root, each in listings.items() for p in each.files}
+    corpora = [path for path in stamps if path in listings and is_corpus(path)]
+    for corpus in corpora:
+        tally[_update_corpus(store, corpus, stamps.pop(corpus))] += 1
+    tally += _update_documents(store, stamps)
+    if tally["changed"] or tally["deleted"] or tally["skipped"]:
         store.drop_unused_vectors()
+    for path, cause in store.problems(skipped=True).items() if tally["skipped"] else ():
+        if len(roots) == 1 and Path(path) in roots:
+            raise AutohopError(f"{path}: {cause}")
+        if Path(path) in stamps:
+            log.warning("skipped %s: %s", path, cause)
     return Changes(**tally)
 
 
@@ -66,74 +84,106 @@ def update_vectors(store: Store, embedder: str) -> None:
     with progress.bar("Embedding", store.count_unembedded(), "passages") as bar:
         rows = [0]
         while rows := store.unembedded(after=rows[-1], limit=_VECTORS_PER_COMMIT):
-            passages = store.passages(rows)
-            texts = [embedded_text(passage) for passage in passages.values()]
-            store.add_vectors(passages, embed(embedder, texts, "passage"))
+            if texts := [embedded_text(passage) for passage in store.passages(rows).values()]:
+                store.add_vectors(texts, embed(embedder, texts, "passage"))
             bar.update(len(rows))
 
 
-class _Unreadable(AutohopError):
-    """The fault lies with one file, not with the index."""
+def _check_not_empty(
+    root: Path, listings: Mapping[Path, Listing], owned: Mapping[Path, Mapping[str, str]]
+) -> None:
+    inside = (path for path in listings if path.is_relative_to(root))
+    if listings[root].files or any(listings[path].files or owned[path] for path in inside):
+        return
+    if not root.exists():
+        raise AutohopError(f"{root}: no such file or folder")
+    reasons = ", ".join(f"{len(paths)} {why}" for why, paths in listings[root].left_out.items())
+    raise AutohopError(
+        f"{root} has no documents{reasons and f' ({reasons})'}: add some, or name another folder"
+    )
 
 
-def list_files(root: Path, store: Store | None) -> list[Path]:
-    """The files to index. Having none is an error, unless the index has some from before."""
-    kinds = "text or Markdown files (.txt, .md)"
-    if root.is_file():
-        if not is_corpus(root) and root.suffix.lower() not in SUFFIXES:
-            raise AutohopError(f"{root}: autohop reads {kinds} and corpus files (.jsonl, .tsv)")
-        return [root]
-    everything = list(walk(root)) if root.is_dir() else []
-    files = [path for path in everything if path.suffix.lower() in SUFFIXES]
-    if not files and not (store and store.stamps(root)):
-        if not root.exists():
-            raise AutohopError(f"{root}: no such file or folder")
-        raise AutohopError(f"{root} has no {kinds}: add some, or name another folder")
-    if others := Counter(p.suffix.lower() or p.name for p in set(everything).difference(files)):
-        listed = ", ".join(f"{count} {suffix}" for suffix, count in sorted(others.items())[:8])
-        log.warning("%s: left out files that aren't text or Markdown (%s)", root, listed)
-    return files
+def _seems_unmounted(root: Path, listing: Listing, sources: Sources) -> bool:
+    """Whether a source's files are gone all at once, with nothing to show that this is meant."""
+    if listing.files or listing.left_out.keys() & BY_RULE:
+        return False
+    is_part = len(sources.holding(str(root))) > 1 or root.suffix.lower() in formats.READERS
+    return root.exists() or not (is_part and root.parent.is_dir() and any(root.parent.iterdir()))
 
 
-def _update_file(store: Store, path: Path, old_stamp: str | None) -> str:
-    try:
-        str(path).encode()
+def _tell_left_out(root: Path, listing: Listing) -> None:
+    for why, paths in listing.left_out.items():
+        if why == UNKNOWN:
+            kinds = Counter(Path(path).suffix.lower() or Path(path).name for path in paths)
+            listed = ", ".join(f"{count} {suffix}" for suffix, count in kinds.most_common(8))
+            log.warning(
+                "%s: left out files in formats that autohop doesn't read (%s)", root, listed
+            )
+        elif why not in (*BY_RULE, *IN_SILENCE):
+            log.warning("skipped %s: %s", ", ".join(paths[:5]), why)
+
+
+def _update_documents(store: Store, old: Mapping[Path, str | None]) -> Counter[str]:
+    """A file with a problem is read again when it changes, or when Tesseract or the like comes."""
+    tally: Counter[str] = Counter()
+    abilities, skipped = formats.abilities(), store.problems(skipped=True)
+    stamps = {path: _stamp(path) for path in old}
+    stale = []
+    for path, stamp in stamps.items():
+        if old[path] in (stamp, stamp + abilities):
+            tally["skipped" if str(path) in skipped else "unchanged"] += 1
+        else:
+            stale.append(path)
+    with (
+        progress.bar("Reading", len(stale), "files") as bar,
+        closing(read_all(stale, cores())) as readings,
+    ):
+        for path, reading in zip(stale, readings, strict=True):
+            stamp = "" if reading.may_pass else stamps[path] + (reading.problem and abilities)
+            outcome = _store_document(store, path, reading, stamp)
+            tally["added" if outcome == "changed" and not old[path] else outcome] += 1
+            bar.update()
+    return tally
+
+
+def _stamp(path: Path) -> str:
+    """The time of the last change of any kind, since a copy can keep another file's `mtime`."""
+    with suppress(OSError):  # Its reader will say what is wrong.
         status = path.stat()
-        stamp = f"{status.st_size}:{status.st_mtime_ns}"
-        if stamp == old_stamp:
-            return "unchanged"
-        document = None if is_corpus(path) else read_document(path)
-    except UnicodeEncodeError as error:
-        raise _Unreadable(f"{str(path)!r}: its name isn't valid UTF-8") from error
-    except OSError as error:
-        raise _Unreadable(f"{path}: {error.strerror}") from error
-    except AutohopError as error:
-        raise _Unreadable(str(error)) from error
-    if document is None:
-        _store_corpus(store, path, stamp)
-    else:
-        with store.transaction():
-            if document.text == store.text(path):
-                store.finish_document(path, stamp)
-                return "unchanged"
-            store.start_document(path, document.text)
-            store.add_passages(split(document), path.name)
-            store.finish_document(path, stamp)
-    return "changed" if old_stamp else "added"
+        return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{formats.VERSION}"
+    return "unknown"
 
 
-def _store_corpus(store: Store, path: Path, stamp: str) -> None:
+def _store_document(store: Store, path: Path, reading: Reading, stamp: str) -> str:
+    with store.writing():
+        is_same = store.holds(path, reading.text, reading.passages)
+        if not is_same:
+            store.start_document(path, reading.text)
+            store.add_passages(reading.passages, path.name)
+        store.finish_document(path, stamp, reading.problem)
+    if reading.problem and not reading.passages:
+        return "skipped"
+    if reading.problem:
+        log.warning("part of %s is missing: %s", path, reading.problem)
+    return "unchanged" if is_same else "changed"
+
+
+def _update_corpus(store: Store, path: Path, old_stamp: str | None) -> str:
+    status = path.stat()
+    if (stamp := f"{status.st_size}:{status.st_mtime_ns}") == old_stamp:
+        return "unchanged"
     # Reading it through first means that a bad row is found while the old rows still stand.
     total = sum(1 for _ in read_corpus(path))
     if not total:
         raise AutohopError(f"{path} has no passages")
-    with store.transaction():
+    with store.writing():
         store.start_document(path, None)
     rows = read_corpus(path)
     with progress.bar(f"Reading {path.name}", total, "rows") as bar:
         while batch := list(islice(rows, _ROWS_PER_COMMIT)):
-            with store.transaction():
+            with store.writing():
                 store.add_passages(batch, file_name="")
             bar.update(len(batch))
-    with store.transaction():
+    with store.writing():
         store.finish_document(path, stamp)
+    return "changed" if old_stamp else "added"

@@ -1,0 +1,152 @@
+"""A file's extracted text, and the blocks from which readers build it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from textwrap import shorten
+
+from autohop.documents import limits
+from autohop.text import clean, one_line
+
+PASSAGE_CHARS = 700
+"""About 110 words: three passages and a question fit the built-in model's 512 tokens."""
+_HEADING_CHARS = 70
+_NEAREST_HEADINGS = 2
+_LEAD_IN_CHARS = 200
+
+
+@dataclass(frozen=True)
+class Section:
+    """A stretch of the text under one path of headings. With no `place`, its lines are cited."""
+
+    headings: tuple[str, ...]
+    start: int
+    end: int
+    place: str | None = None
+
+
+@dataclass(frozen=True)
+class Document:
+    """`gaps` name the parts that couldn't be read. An empty `title` stands for the file's name."""
+
+    title: str
+    text: str
+    sections: tuple[Section, ...]
+    gaps: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Title:
+    text: str
+
+
+@dataclass(frozen=True)
+class Heading:
+    """It ends every section of its level or a deeper one. With no text, it begins none."""
+
+    level: int
+    text: str
+    place: str = ""
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    place: str = ""
+    subject: str = ""
+    """Set for a row of a table, and repeated with each part of one that has to be cut."""
+
+
+@dataclass(frozen=True)
+class Gap:
+    text: str
+
+
+Block = Title | Heading | Paragraph | Gap | None
+"""None says only that the reader is still at work."""
+
+
+def table_row(header: Sequence[str], cells: Sequence[str], place: str = "") -> Paragraph:
+    """Each cell after its column's name, so that the row makes sense by itself."""
+    pairs = [(name, cell) for name, cell in zip_longest(header, cells, fillvalue="") if cell]
+    fields = [f"{name.rstrip(':')}: {cell}" if name else cell for name, cell in pairs]
+    return Paragraph("; ".join(fields), place, pairs[0][1] if pairs else "")
+
+
+def table(rows: Sequence[Sequence[str]], place: str = "") -> list[Paragraph]:
+    """A table whose first row is its header, unless it reads like a form's "Label:" and value."""
+    rows = [row for row in rows if any(row)]
+    if len(rows) < 2 or (len(rows[0]) == 2 and re.search(r":$", rows[0][0])):
+        return [
+            table_row([row[0]], [" ".join(row[1:])], place)
+            if any(row[1:])
+            else Paragraph(row[0], place)
+            for row in rows
+        ]
+    return [table_row(rows[0], row, place) for row in rows[1:]]
+
+
+class _Draft:
+    def __init__(self) -> None:
+        self.pieces: list[str] = []
+        self.length = 0
+        self.sections: list[Section] = []
+        self._above: dict[int, str] = {}
+        self._bare: Heading | None = None
+
+    def head(self, heading: Heading) -> None:
+        # A heading with nothing under it would be lost, so it stands as its own text.
+        if self._bare and heading.level <= self._bare.level:
+            self.write(Paragraph(self._bare.text, self._bare.place))
+        self._above = {level: text for level, text in self._above.items() if level < heading.level}
+        if text := one_line(clean(heading.text)):
+            self._above[heading.level], self._bare = _short(text), heading
+
+    def write(self, paragraph: Paragraph) -> None:
+        """Paragraphs share a section while they fit one passage, so that few are cut."""
+        if not (text := clean(paragraph.text).strip()):
+            return
+        headings = tuple(self._above.values())
+        if paragraph.subject and len(text) > PASSAGE_CHARS:
+            headings += (_short(paragraph.subject),)
+        headings = headings[-_NEAREST_HEADINGS:]
+        place = paragraph.place or "".join(headings[-1:])
+        start, end = self.length, self.length + len(text)
+        last = self.sections[-1] if self.sections else None
+        if last and (last.headings, last.place) == (headings, place):
+            is_lead_in = last.end - last.start < _LEAD_IN_CHARS and not paragraph.subject
+            if end - last.start <= PASSAGE_CHARS or is_lead_in:
+                start = self.sections.pop().start
+        self.sections.append(Section(headings, start, end, place))
+        self.pieces.append(text)
+        self.length, self._bare = end + 2, None
+        limits.check_size(self.length, limits.TEXT_BYTES)
+
+
+def assemble(blocks: Iterable[Block]) -> Document:
+    """The title is the one stated, or else an opening heading that none other equals in rank."""
+    draft, title, gaps = _Draft(), "", []
+    headings: list[int] = []
+    opening: Heading | None = None
+    for block in blocks:
+        match block:
+            case Title(text):
+                title = title or one_line(clean(text))
+            case Gap(text):
+                gaps.append(text)
+            case Paragraph():
+                draft.write(block)
+            case Heading():
+                if block.text.strip():
+                    opening = opening if headings or draft.pieces else block
+                    headings.append(block.level)
+                draft.head(block)
+    draft.head(Heading(0, ""))
+    if not title and opening and sum(level <= opening.level for level in headings) == 1:
+        title = one_line(clean(opening.text))
+    return Document(_short(title), "\n\n".join(draft.pieces), tuple(draft.sections), tuple(gaps))
+
+
+def _short(text: str) -> str:
+    return shorten(text, _HEADING_CHARS, placeholder="") or text[:_HEADING_CHARS]

@@ -1,0 +1,113 @@
+"""Which of a folder's files are read, and why the others aren't."""
+
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from autohop.documents import limits
+from autohop.documents.files import read_text
+from autohop.documents.formats import READERS
+from autohop.errors import AutohopError, UsageError
+from autohop.text import clean
+
+
+class Globs:
+    """Patterns as .gitignore writes them, which go by paths below `base`."""
+
+    def __init__(self, base: Path, patterns: Iterable[str], any_case: bool = True) -> None:
+        self._base = os.path.join(base, "")  # noqa: PTH118
+        self._fold = str.lower if any_case else str
+        try:
+            self._spec = GitIgnoreSpec.from_lines(self._fold(each) for each in patterns)
+        except ValueError as error:
+            raise UsageError(str(error)) from error
+
+    def verdict(self, path: str, is_folder: bool = False) -> bool | None:
+        """True for a match, False for a match with "!", and None where no pattern applies."""
+        relative = self._fold(path.removeprefix(self._base)) + "/" * is_folder
+        return self._spec.check_file(relative).include
+
+
+@dataclass
+class Listing:
+    files: list[Path] = field(default_factory=list)
+    left_out: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """Paths, by the reason."""
+
+
+UNKNOWN = "not a format that autohop reads"
+BY_RULE = _IGNORED, _EXCLUDED, _NOT_INCLUDED = "ignored by .gitignore", "excluded", "not included"
+IN_SILENCE = _HIDDEN, _LEAVES, _IRREGULAR = "hidden", "a link that leaves the folder", "not a file"
+
+
+def list_folder(
+    root: Path,
+    include: Globs | None = None,
+    exclude: Globs | None = None,
+    top: Path | None = None,
+    elsewhere: Collection[str] = (),
+) -> Listing:
+    """The .gitignore files count from the repository's top down, or else from `top` down.
+
+    The paths in `elsewhere` are listed by other rules.
+    """
+    listing = Listing()
+
+    def reason(entry: os.DirEntry[str], ignores: Sequence[Globs]) -> str | None:
+        is_folder = entry.is_dir(follow_symlinks=False)
+        verdicts = (each.verdict(entry.path, is_folder) for each in reversed(ignores))
+        if entry.name.startswith("."):
+            return _HIDDEN
+        if next((verdict for verdict in verdicts if verdict is not None), False):
+            return _IGNORED
+        if exclude and exclude.verdict(entry.path, is_folder):
+            return _EXCLUDED
+        if entry.is_symlink() and not Path(os.path.realpath(entry)).is_relative_to(top or root):
+            return _LEAVES
+        if clean(entry.name) != entry.name:
+            return "its name isn't valid UTF-8"
+        if is_folder:
+            return None
+        if not os.path.isfile(entry) if entry.is_symlink() else not entry.is_file():  # noqa: PTH113
+            return _IRREGULAR
+        if include and not include.verdict(entry.path):
+            return _NOT_INCLUDED
+        return None if os.path.splitext(entry.name)[1].lower() in READERS else UNKNOWN  # noqa: PTH122
+
+    def walk(folder: Path, ignores: list[Globs], depth: int) -> None:
+        try:
+            limits.check_nesting(depth)
+            with os.scandir(folder) as found:
+                entries = sorted(found, key=lambda entry: entry.name)
+            ignores = ignores + _ignores(folder)
+        except (AutohopError, OSError) as error:
+            listing.left_out[getattr(error, "strerror", None) or str(error)].append(str(folder))
+            return
+        for entry in entries:
+            if entry.name.startswith("~$") or entry.path in elsewhere:
+                continue
+            if why := reason(entry, ignores):
+                listing.left_out[why].append(entry.path)
+            elif entry.is_dir(follow_symlinks=False):
+                walk(folder / entry.name, ignores, depth + 1)
+            else:
+                listing.files.append(folder / entry.name)
+
+    repository = next((each for each in (root, *root.parents) if (each / ".git").exists()), None)
+    above = [
+        each for each in reversed(root.parents) if each.is_relative_to(repository or top or root)
+    ]
+    inherited = [globs for folder in above for globs in _ignores(folder)]
+    # A folder that is asked for by name is wanted, whatever ignores it.
+    walk(root, [globs for globs in inherited if not globs.verdict(str(root), True)], 0)
+    return listing
+
+
+def _ignores(folder: Path) -> list[Globs]:
+    if not (file := folder / ".gitignore").is_file():
+        return []
+    return [Globs(folder, read_text(file).split("\n"), any_case=False)]

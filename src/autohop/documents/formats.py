@@ -1,0 +1,74 @@
+"""Which reader takes which file. A reader's libraries are imported when it is first needed."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from importlib import import_module
+from pathlib import Path, PurePath
+
+from autohop.documents import limits
+from autohop.documents.document import Block, Document, assemble
+from autohop.errors import Unreadable
+from autohop.text import one_line
+
+VERSION = 1
+"""Raise it when readers or the splitter change their output, so that files are read again."""
+
+_TEXT = {
+    "plain.text": ".txt .text",
+    "plain.markdown": ".md .markdown",
+    "rst.read": ".rst",
+    "html.read": ".html .htm .xhtml",
+    "sheets.delimited": ".csv .tsv",
+    "records.json_file": ".json",
+    "records.json_lines": ".jsonl .ndjson",
+}
+_BINARY = {
+    "pdf.read": ".pdf",
+    "word.read": ".docx .docm",
+    "slides.read": ".pptx .pptm",
+    "sheets.workbook": ".xlsx .xlsm",
+    "converted.word": ".doc .odt .rtf",
+    "converted.presentation": ".ppt .odp",
+    "converted.workbook": ".xls .ods",
+    "epub.read": ".epub",
+    "mail.message": ".eml",
+    "mail.mailbox": ".mbox",
+}
+READERS = {s: reader for reader, suffixes in (_TEXT | _BINARY).items() for s in suffixes.split()}
+
+
+def read_document(path: Path, alive: Callable[[], object] = lambda: None) -> Document:
+    """`alive` is called whenever the reader gets further."""
+    is_text = READERS[path.suffix.lower()] in _TEXT
+    limits.check_size(path.stat().st_size, limits.TEXT_BYTES if is_text else limits.FILE_BYTES)
+    return parse(path.read_bytes(), path.name, alive)
+
+
+def parse(data: bytes, name: str, alive: Callable[[], object] = lambda: None) -> Document:
+    def watched(blocks: Iterable[Block]) -> Iterator[Block]:
+        for block in blocks:
+            alive()
+            yield block
+
+    suffix = PurePath(name).suffix.lower()
+    module, _, function = READERS[suffix].partition(".")
+    reader = getattr(import_module(f"autohop.documents.readers.{module}"), function)
+    try:
+        read = reader(data)
+        return read if isinstance(read, Document) else assemble(watched(read))
+    except (ImportError, MemoryError) as error:  # The file isn't to blame.
+        raise OSError(str(error) or "out of memory") from error
+    except Unreadable:
+        raise
+    except RecursionError as error:
+        raise Unreadable(f"nested deeper than the limit of {limits.NESTING} levels") from error
+    except Exception as error:  # Each library has its own errors for a damaged file.
+        cause = one_line(str(error))[:200] or type(error).__name__
+        raise Unreadable(f"damaged, or not a {suffix} file ({cause})") from error
+
+
+def abilities() -> str:
+    """Changes whenever reading the same file again might give more."""
+    programs = [name for name in ("soffice", "tesseract") if shutil.which(name)]
+    return ":".join([f" {VERSION}", *programs, os.environ.get("AUTOHOP_OCR_LANGUAGES", "")])

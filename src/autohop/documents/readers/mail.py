@@ -1,0 +1,95 @@
+"""E-mail, with the attachments that other readers can take."""
+
+import email.policy
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from email.message import EmailMessage
+from pathlib import PurePath
+
+from autohop.documents import formats, limits
+from autohop.documents.document import Block, Gap, Heading, Paragraph, Title
+from autohop.documents.files import decode
+from autohop.documents.readers import html
+from autohop.errors import Unreadable
+from autohop.text import one_line
+
+_HEADERS = ("From", "To", "Cc", "Date")
+
+
+def message(data: bytes) -> Iterator[Block]:
+    mail = _parse(data)
+    yield Title(str(mail["Subject"] or ""))
+    yield from _message(mail, "", 0)
+
+
+def mailbox(data: bytes) -> Iterator[Block]:
+    start = rb"(?m)^From \S+ .*\d:\d\d.*\r?\n"
+    for number, each in enumerate(filter(bytes.strip, re.split(start, data)), 1):
+        yield from _message(
+            _parse(re.sub(rb"(?m)^>(>*From )", rb"\1", each)), f"message {number}", 0
+        )
+
+
+def _parse(data: bytes) -> EmailMessage:
+    mail = email.message_from_bytes(
+        data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=email.policy.default
+    )
+    if not mail.keys():
+        raise Unreadable("not an e-mail: it has no headers")
+    return mail
+
+
+def _message(mail: EmailMessage, place: str, depth: int) -> Iterator[Block]:
+    limits.check_nesting(depth, limits.ATTACHMENT_NESTING)
+    own = place or "message"
+    yield Heading(1, str(mail["Subject"] or ""), own)
+    yield Paragraph("\n".join(f"{name}: {mail[name]}" for name in _HEADERS if mail[name]), own)
+    # The HTML form has the tables.
+    if body := mail.get_body(("html", "plain")):
+        text = decode(_content(body), body.get_content_charset())
+        is_html = body.get_content_subtype() == "html"
+        for block in html.from_markup(text) if is_html else [Paragraph(text)]:
+            if isinstance(block, Paragraph):
+                yield replace(block, place=own)
+            elif isinstance(block, Heading):
+                yield Heading(block.level + 1, block.text, own)
+    for part in _attachments(mail):
+        name = one_line(part.get_filename() or "")
+        within = ", ".join(filter(None, (place, f"attachment {name}".strip())))
+        suffix = PurePath(name).suffix.lower()
+        if part.get_content_type() == "message/rfc822":
+            yield from _message(part.get_content(), within, depth + 1)
+        elif suffix == ".eml":
+            yield from _message(_parse(_content(part)), within, depth + 1)
+        elif suffix in formats.READERS and suffix != ".mbox":
+            yield from _attachment(_content(part), name, within)
+        elif name and part.get_content_maintype() != "image":
+            yield Gap(f"{within}: not a format that autohop reads")
+
+
+def _attachments(mail: EmailMessage) -> Iterator[EmailMessage]:
+    """Signed mail, and Apple's, keep theirs a level or two down."""
+    for part in mail.iter_parts():
+        if isinstance(part, EmailMessage) and part.get_content_maintype() == "multipart":
+            yield from _attachments(part)
+        elif isinstance(part, EmailMessage):
+            yield part
+
+
+def _content(part: email.message.Message) -> bytes:
+    payload = part.get_payload(decode=True)
+    return payload if isinstance(payload, bytes) else b""
+
+
+def _attachment(data: bytes, name: str, place: str) -> Iterator[Block]:
+    try:
+        document = formats.parse(data, name)
+    except Unreadable as error:
+        yield Gap(f"{place}: {error}")
+        return
+    yield from (Gap(f"{place}: {gap}") for gap in document.gaps)
+    for section in document.sections:
+        if text := document.text[section.start : section.end].strip():
+            yield Heading(1, " > ".join(section.headings) or document.title or name)
+            yield Paragraph(text, ", ".join(filter(None, (place, section.place))))

@@ -1,0 +1,159 @@
+"""Read files in other processes, so that a reader that hangs or crashes costs only its file.
+
+`multiprocessing` won't do: it imports the caller's script again, and can't end one task.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Generator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from queue import SimpleQueue
+
+from autohop.documents import limits
+from autohop.documents.formats import read_document
+from autohop.documents.passage import Passage
+from autohop.documents.split import split
+from autohop.errors import AutohopError, Unreadable
+
+_AHEAD = 4
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What came of one file. `problem` says why some or all of it is missing."""
+
+    text: str = ""
+    passages: tuple[Passage, ...] = ()
+    problem: str = ""
+    may_pass: bool = False
+    """Whether the problem may be gone at the next try, though the file is the same."""
+
+
+def read_all(paths: Sequence[Path], processes: int) -> Generator[Reading, None, None]:
+    """One reading for each path, in order."""
+    workers = [_Worker() for _ in range(processes)]
+    idle: SimpleQueue[_Worker] = SimpleQueue()
+    for worker in workers:
+        idle.put(worker)
+
+    def read(path: Path) -> Reading:
+        worker = idle.get()
+        try:
+            return worker.read(path)
+        finally:
+            idle.put(worker)
+
+    pool, waiting = ThreadPoolExecutor(processes), deque[Future[Reading]]()
+    try:
+        for path in paths:
+            waiting.append(pool.submit(read, path))
+            if len(waiting) > _AHEAD * processes:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        for worker in workers:
+            worker.kill()
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def read(self, path: Path) -> Reading:
+        process = self._process = self._process or _start()
+        assert process.stdin and process.stdout
+        late = threading.Event()
+
+        def give_up() -> None:
+            late.set()
+            self.kill()
+
+        try:
+            pickle.dump(path, process.stdin)
+            process.stdin.flush()
+            while True:
+                alarm = threading.Timer(limits.SILENCE_SECONDS, give_up)
+                alarm.daemon = True
+                alarm.start()
+                try:
+                    if isinstance(message := pickle.load(process.stdout), Reading):
+                        return message
+                finally:
+                    alarm.cancel()
+        except (EOFError, OSError, pickle.UnpicklingError):
+            self.kill()
+        if late.is_set():
+            seconds = limits.SILENCE_SECONDS
+            return Reading(problem=f"its reader was stuck for {seconds} s")
+        return Reading(
+            problem=f"its reader crashed, with exit status {process.returncode}", may_pass=True
+        )
+
+    def kill(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            with suppress(AttributeError, OSError):  # Its Tesseract or LibreOffice goes with it.
+                os.killpg(process.pid, signal.SIGKILL)
+            process.kill()
+            process.wait()
+
+
+def _start() -> "subprocess.Popen[bytes]":
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-c", f"import {__name__} as workers; workers.serve()"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        start_new_session=True,
+    )
+    try:
+        assert process.stdout
+        pickle.load(process.stdout)
+    except EOFError as error:  # No file is to blame, so none may be dropped for it.
+        raise AutohopError(f"can't start {sys.executable} to read the files") from error
+    return process
+
+
+def serve() -> None:
+    """The worker's side. It ends when its input does, and so with its parent."""
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # What a library prints mustn't get among the replies.
+    sys.setrecursionlimit(10 * limits.NESTING)
+    spoke = 0.0
+
+    def send(message: object) -> None:
+        nonlocal spoke
+        pickle.dump(message, replies)
+        replies.flush()
+        spoke = time.monotonic()
+
+    def alive() -> None:
+        if time.monotonic() - spoke > 1:
+            send(None)
+
+    send(None)
+    while True:
+        path = pickle.load(sys.stdin.buffer)
+        try:
+            document, passages = read_document(path, alive), []
+            for passage in split(document, path):
+                passages.append(passage)
+                alive()
+            gaps = [*document.gaps[:5], *(["and more"] if document.gaps[5:] else [])]
+            send(Reading(document.text, tuple(passages), "; ".join(gaps)))
+        except Unreadable as error:
+            send(Reading(problem=str(error)))
+        except OSError as error:
+            send(Reading(problem=error.strerror or str(error), may_pass=True))

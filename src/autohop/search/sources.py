@@ -1,0 +1,67 @@
+"""The folders and files that an index was given, each with the caller's rules for it."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from autohop.documents.corpus import is_corpus
+from autohop.documents.folders import UNKNOWN, Globs, Listing, list_folder
+from autohop.documents.formats import READERS
+from autohop.errors import AutohopError
+
+
+@dataclass(frozen=True)
+class Source:
+    """A rule that is None is taken from the source that holds this one, if any does."""
+
+    path: Path
+    include: list[str] | None = None
+    exclude: list[str] | None = None
+    metadata: Mapping[str, Any] | None = None
+
+
+class Sources:
+    """Where sources lie inside each other, a file belongs to the innermost."""
+
+    def __init__(self, sources: Iterable[Source]) -> None:
+        self._by_path = {str(source.path): source for source in sources}
+
+    def __iter__(self) -> Iterator[Source]:
+        return iter(self._by_path.values())
+
+    def get(self, path: Path) -> Source | None:
+        return self._by_path.get(str(path))
+
+    def holding(self, path: str) -> list[Source]:
+        """The sources that `path` is or lies in, innermost first."""
+        found, previous = [], None
+        while path != previous:
+            found += [self._by_path[path]] if path in self._by_path else []
+            previous, path = path, os.path.dirname(path)  # noqa: PTH120
+        return found
+
+    def metadata(self, path: str) -> dict[str, Any]:
+        layers = (source.metadata or {} for source in reversed(self.holding(path)))
+        return {key: value for layer in layers for key, value in layer.items()}
+
+    def listing(self, source: Source) -> Listing:
+        """A file that is named is read whatever the rules say."""
+        root = source.path
+        if root.is_file():
+            if not is_corpus(root) and root.suffix.lower() not in READERS:
+                raise AutohopError(f"{root}: {UNKNOWN}; it reads {' '.join(READERS)}")
+            return Listing([root])
+        if not root.is_dir():
+            return Listing()
+        holders = self.holding(str(root))
+        include, exclude = (_nearest(rule, holders) for rule in ("include", "exclude"))
+        if exclude and exclude.verdict(str(root), is_folder=True) and source.exclude is None:
+            exclude = None
+        return list_folder(root, include, exclude, holders[-1].path, self._by_path)
+
+
+def _nearest(rule: str, holders: list[Source]) -> Globs | None:
+    source = next((each for each in holders if getattr(each, rule) is not None), None)
+    return Globs(source.path, getattr(source, rule)) if source and getattr(source, rule) else None

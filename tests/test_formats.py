@@ -1,0 +1,328 @@
+"""What each reader takes from a file, and where it says that this stands."""
+
+import json
+import subprocess
+from email.message import EmailMessage
+
+import docx
+import pptx
+import pytest
+import samples
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
+from real_servers import program
+
+from autohop import AutohopError
+from autohop.documents import limits
+from autohop.documents.formats import read_document
+from autohop.documents.split import split
+
+TABLE = [["Firm", "Insurer"], ["Jølsen", "Harbour Mutual"]]
+ROW = "Firm: Jølsen; Insurer: Harbour Mutual"
+
+
+@pytest.fixture
+def read(write):
+    def read(name, content):
+        path = write(name, content)
+        document = read_document(path)
+        read.gaps, read.passages = document.gaps, list(split(document, path))
+        assert all(document.text[p.start :].startswith(p.text) for p in read.passages)
+        return [(passage.location, passage.text) for passage in read.passages]
+
+    return read
+
+
+@pytest.fixture
+def no_programs(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+
+
+PAGE = """<!doctype html><title>Suppliers | Our site</title><script>var x;</script>
+<nav>Home</nav><div class="top-menu"><a href="/">Start</a> | <a href="/a">About</a></div>
+<div class="has-sidebar"><h1>Suppliers<a class="headerlink" href="#">¶</a></h1>
+<p>The caf&eacute;
+   is <b>op</b>en.<br>Come <a href="/in">in</a>.<p hidden>Secret.</p>
+<h2>Cover</h2><table><tr><th>Firm<th>Insurer<tr><td>Jølsen<td><p>Harbour<p>Mutual</table>
+<dl><dt>excess(policy)<dd>It is £50.</dl>After.</div><footer>Copyright</footer>"""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_html(read, encoding):
+    assert read("A.HTM", PAGE.replace("\n", "\r\n").encode(encoding)) == [
+        ("Suppliers", "The café is open.\nCome in."),
+        ("Cover", ROW),
+        ("excess", "excess(policy)\n\nIt is £50."),
+        ("Cover", "After."),
+    ]
+    assert read.passages[1].caption == "Suppliers > Cover"
+
+
+@pytest.mark.parametrize(
+    "wrapper", ['<div id="protocols"><h2>Web</h2>', '<div id="index"><h1>Web</h1>']
+)
+def test_a_chapter_that_is_mostly_links_is_not_navigation(read, wrapper):
+    page = f'{wrapper}See these.<div class="toc"><a href="a">A long entry of the contents</a></div>'
+    assert read("a.html", page) == [("Web", "See these.")]
+
+
+def test_headings_in_a_pdf_from_a_word_processor(read, example):
+    read("a.pdf", (example.parent / "orchard" / "agreements.pdf").read_bytes())
+    assert [(passage.caption, passage.location) for passage in read.passages[2:]] == [
+        ("Supplier agreements > Alder Packaging", "page 2"),
+        ("Supplier agreements > Payment terms", "page 2"),
+    ]
+    assert not any("in confidence" in passage.text for passage in read.passages)
+
+
+def test_html_in_the_encoding_that_it_declares(read):
+    page = '<meta charset="shift_jis"><p>本社は東京都にあります。'
+    assert read("a.html", page.encode("shift_jis")) == [("", "本社は東京都にあります。")]
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("<tr><th>A<th>B<tr><td rowspan=2>x<td>1<tr><td>2", "A: x; B: 1\n\nA: x; B: 2"),
+        ("<tr><th colspan=2>Cost<tr><th>Net<th>Gross<tr><td>1<td>2", "Cost Net: 1; Cost Gross: 2"),
+        ("<tr><th>Born<td>1987<tr><th>Died<td>2001", "Born: 1987\n\nDied: 2001"),
+        ("<tr><td>Name:<td>Ann<tr><td>Post:<td>Cook", "Name: Ann\n\nPost: Cook"),
+        ("<tr><td>Only layout.<tr><td>More.", "Only layout.\n\nMore."),
+    ],
+)
+def test_html_tables(read, rows, expected):
+    assert read("a.html", f"<table>{rows}</table>") == [("", expected)]
+
+
+def test_markdown_rows_keep_their_columns_and_lines(read):
+    text = "# Cover\n\n| Firm | Insurer |\n|--|--|\n| Jølsen | Harbour Mutual |\n"
+    assert read("a.md", text) == [("Cover, line 5", f"- {ROW}")]
+
+
+def test_restructured_text(read, write):
+    secret = write("secret.txt", "Classified.")
+    text = f"""Cover
+=====
+
+See :func:`renew`.
+
+====== ==============
+Firm   Insurer
+====== ==============
+Jølsen Harbour Mutual
+====== ==============
+
+.. function:: renew()
+
+   Renews it.
+
+.. include:: {secret}
+"""
+    [(place, found)] = read("a.rst", text)
+    assert (place, read.passages[0].title) == ("Cover", "Cover")
+    assert found.startswith(f"See renew.\n\n{ROW}")
+    assert "Renews it." in found
+    assert "Classified" not in found
+
+
+def test_word_headings_tables_and_running_headers(read):
+    document = docx.Document()
+    document.sections[0].header.paragraphs[0].text = "Confidential"
+    document.add_heading("Handbook", 0)
+    document.add_heading("Cover", 1)
+    for row, cells in zip(document.add_table(2, 2).rows, TABLE, strict=True):
+        row.cells[0].text, row.cells[1].text = cells
+    assert read("a.docx", samples.saved(document.save)) == [("Cover", ROW)]
+    assert read.passages[0].caption == "Handbook > Cover"
+
+
+def test_word_tracked_changes_footnotes_and_text_boxes(read):
+    xml = """<w:p><w:r><w:t xml:space="preserve">Rent is </w:t></w:r>
+    <w:del><w:r><w:delText>low</w:delText></w:r></w:del><w:ins><w:r><w:t>high</w:t></w:r></w:ins>
+    <w:moveFrom><w:r><w:t>, formerly</w:t></w:r></w:moveFrom>
+    <w:moveTo><w:r><w:t>, lately</w:t></w:r></w:moveTo><w:r><w:t>.</w:t></w:r>
+    <w:r><w:footnoteReference w:id="2"/></w:r></w:p><w:p><w:r><w:pict><v:shape><v:textbox>
+    <w:txbxContent><w:p><w:r><w:t>In a box.</w:t></w:r></w:p></w:txbxContent>
+    </v:textbox></v:shape></w:pict></w:r></w:p>"""
+    [(_, text)] = read("a.docx", samples.word(xml=xml, footnote="Since May."))
+    assert text == "Rent is high, lately.\n\nIn a box.\n\nSince May."
+
+
+def test_slides(read):
+    deck = pptx.Presentation()
+    first, second = (deck.slides.add_slide(deck.slide_layouts[5]) for _ in range(2))
+    first.shapes.title.text, second.shapes.title.text = "Cover", "Costs"
+    for row, cells in zip(first.shapes.add_table(2, 2, 0, 0, 9, 9).table.rows, TABLE, strict=True):
+        row.cells[0].text, row.cells[1].text = cells
+    second.shapes.add_group_shape().shapes.add_textbox(0, 0, 9, 9).text = "They rose."
+    figures = CategoryChartData()
+    figures.categories = ["May"]
+    figures.add_series("Lifts", [12.5])
+    second.shapes.add_chart(XL_CHART_TYPE.LINE, 0, 0, 9, 9, figures)
+    second.notes_slide.notes_text_frame.text = "Say why."
+    assert read("a.pptx", samples.saved(deck.save)) == [
+        ("slide 1", ROW),
+        ("slide 2", "They rose.\n\nMay; Lifts: 12.5\n\nSay why."),
+    ]
+
+
+def test_excel_rows_under_a_title_with_merged_cells(read):
+    rows = [["Our cover"], [], [*TABLE[0], "Fee"], [*TABLE[1], 1.5], [None, "Northgate", 2]]
+    assert read("a.xlsx", samples.workbook(rows, merge="A4:A5")) == [
+        ("Sheet1, row 1", "Our cover"),
+        ("Sheet1, row 3", "Firm; Insurer; Fee"),
+        ("Sheet1, row 4", f"{ROW}; Fee: 1.5"),
+        ("Sheet1, row 5", "Firm: Jølsen; Insurer: Northgate; Fee: 2"),
+    ]
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_csv(read, delimiter, encoding):
+    text = "".join(delimiter.join(row) + "\r\n" for row in TABLE)
+    assert read("a.CSV", text.encode(encoding))[1:] == [("line 2", ROW)]
+
+
+def test_each_part_of_a_long_row_says_whose_it_is(read):
+    read("a.csv", "Firm,Notes\nJølsen," + "It goes on. " * 100)
+    assert [passage.heading for passage in read.passages[1:]] == ["Jølsen"] * 2
+
+
+def test_json(read):
+    value = {
+        "name": "Site",
+        "tags": ["a", True],
+        "cover": [{"Firm": "Jølsen", "by": {"who": "HM"}}],
+    }
+    assert read("a.json", json.dumps(value)) == [
+        ("", "name: Site; tags: a, true"),
+        ("cover 1", "Firm: Jølsen; by who: HM"),
+    ]
+    assert read.passages[1].heading == "Site cover"
+    assert read("a.jsonl", '{"fee": 1.50}\n{oops\n{"fee": 2}') == [
+        ("line 1", "fee: 1.50"),
+        ("line 3", "fee: 2"),
+    ]
+    assert read.gaps[0].startswith("line 2 is not JSON")
+
+
+def test_epub_follows_its_spine(read):
+    chapters = [
+        f"<?xml version='1.0' encoding='utf-8'?><html><body><h1>{n}</h1><p>Café {n}.</p></body></html>"
+        for n in "AB"
+    ]
+    assert read("a.epub", samples.epub(*chapters)) == [("A", "Café A."), ("B", "Café B.")]
+    assert read.passages[0].title == "The Book"
+
+
+def mail(subject, body):
+    message = EmailMessage()
+    message["Subject"], message["From"] = subject, "Zoë <zoe@example.org>"
+    message.set_content(body, charset="latin-1", cte="quoted-printable")
+    return message
+
+
+def test_mail_with_attachments(read):
+    message = mail("Café", "The café is shut.")
+    message.add_attachment(samples.pdf("It opens in May."), "application", "pdf", filename="a.pdf")
+    message.add_attachment(b"junk", "application", "pdf", filename="b.docx")
+    message.add_attachment(mail("Earlier", "It was open."))
+    assert read("a.eml", bytes(message)) == [
+        ("message", "From: Zoë <zoe@example.org>\n\nThe café is shut."),
+        ("attachment a.pdf, page 1", "It opens in May."),
+        ("attachment", "From: Zoë <zoe@example.org>\n\nIt was open."),
+    ]
+    assert (read.passages[0].title, read.gaps[0][:26]) == ("Café", "attachment b.docx: damaged")
+    box = b"".join(b"From z Mon Jan  5 10:00:00 2026\n%s\n" % bytes(mail(s, s)) for s in "AB")
+    assert [(place, text[-1]) for place, text in read("a.mbox", box)] == [
+        ("message 1", "A"),
+        ("message 2", "B"),
+    ]
+
+
+def test_pdf_pages_without_running_lines_or_broken_words(read):
+    pages = ["The lifts are main-\ntained by a well-\nknown firm.", "It is well-known.", TABLE]
+    assert read("a.pdf", samples.pdf(*pages, running="Annual report")) == [
+        ("page 1", "The lifts are maintained by a well-known firm."),
+        ("page 2", "It is well-known."),
+        ("page 3", ROW),
+    ]
+
+
+def test_a_pdf_table_that_runs_over_keeps_its_header(read):
+    found = read("a.pdf", samples.pdf(TABLE, [["Calder", "Northgate"], TABLE[1]]))
+    assert found[1] == ("page 2", f"Firm: Calder; Insurer: Northgate\n\n{ROW}")
+
+
+def test_one_damaged_page_is_named_and_the_others_read(read):
+    whole = samples.pdf("One.", "Two.", "Three.")
+    second = whole.index(b"\n5 0 obj")
+    damaged = whole[:second] + whole[second:].replace(b"<<", b"((", 1)
+    assert read("a.pdf", damaged) == [("page 1", "One."), ("page 3", "Three.")]
+    assert read.gaps == ("page 2: damaged",)
+
+
+def test_a_scan_is_read_with_tesseract(read):
+    program("tesseract")
+    text = "The lifts are insured by Harbour Mutual."
+    assert read("a.pdf", samples.pdf("Typed.", samples.scan(text))) == [
+        ("page 1", "Typed."),
+        ("page 2", text),
+    ]
+
+
+def test_without_tesseract_scans_and_gibberish_are_named_with_the_fix(read, no_programs):
+    shifted = "".join(c if c == " " else chr(ord(c) - 29) for c in "the lifts are insured " * 9)
+    pages = [samples.scan("Words.")] * 2
+    assert read("a.pdf", samples.pdf(*pages, shifted, "Typed.", "")) == [("page 4", "Typed.")]
+    scanned, gibberish = read.gaps
+    assert scanned.startswith("pages 1-2: scanned, with no text layer; install Tesseract")
+    assert gibberish.startswith("page 3: the text layer is gibberish; install Tesseract")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "content", "expected"),
+    [
+        ("doc", "docx", samples.word("The café is open."), ("", "The café is open.")),
+        ("xls", "xlsx", samples.workbook(TABLE), ("Sheet1, row 2", ROW)),
+    ],
+    ids=["doc", "xls"],
+)
+def test_old_office_files_go_through_libreoffice(
+    read, write, tmp_path, old, new, content, expected
+):
+    profile = f"-env:UserInstallation={tmp_path.as_uri()}/profile"
+    command = [program("soffice"), profile, "--headless", "--convert-to", old]
+    subprocess.run([*command, write(f"a.{new}", content)], check=True, capture_output=True)
+    assert read(f"b.{old}", (tmp_path / f"a.{old}").read_bytes())[-1] == expected
+
+
+def nested_mail(depth):
+    message = mail("Outer", "Text.")
+    if depth:
+        message.add_attachment(nested_mail(depth - 1))
+    return message
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.ppt", b"\xd0\xcf\x11\xe0", "install LibreOffice.* or save it as .pptx"),
+        ("a.pdf", samples.pdf("Text.", password="secret"), "it has a password"),
+        ("a.docx", b"\xd0\xcf\x11\xe0", "it has a password"),
+        ("a.pdf", b"%PDF-1.7 cut short", "damaged, or not a .pdf file"),
+        ("a.xlsx", samples.workbook(TABLE)[:900], "damaged, or not a .xlsx file"),
+        ("a.pptx", samples.word("Text."), "damaged, or not a .pptx file"),
+        ("a.json", '{"a":\n oops}', "line 2 is not JSON"),
+        ("a.csv", 'a,b\n"x,y\n1,2', "line 2: a quotation mark is never closed"),
+        ("a.json", "[" * 100_000, "nested deeper than the limit"),
+        ("a.html", "<div>" * 100_000, "nested deeper than the limit"),
+        ("a.eml", bytes(nested_mail(11)), "nested deeper than the limit of 10"),
+        ("a.epub", samples.zipped({"bomb": " " * 2**21}), "unpacks to more than the limit"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 50 else "",
+)
+def test_a_file_that_cannot_be_read_says_why(read, no_programs, monkeypatch, name, content, cause):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 2**20)
+    with pytest.raises(AutohopError, match=cause):
+        read(name, content)

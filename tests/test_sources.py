@@ -1,0 +1,170 @@
+"""Several sources in one index: which files go in, which a question sees, and taking them out."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from scripted import Scripted
+
+from autohop import AutohopError, Index, ask
+
+
+@pytest.fixture
+def index():
+    with Index("index", embedder="none") as opened:
+        yield opened
+
+
+@pytest.fixture
+def files(write):
+    def files(*names):
+        for name in names:
+            write(name, f"An otter in {name}.")
+
+    return files
+
+
+def found(index, **options):
+    hits = index.search("otter", 50, **options)
+    return sorted(str(Path(hit.source).relative_to(Path.cwd())) for hit in hits)
+
+
+def test_hidden_ignored_and_linked_files_stay_out(index, files, write, caplog):
+    kept = ["docs/a.txt", "docs/sub/keep.log.txt"]
+    files(
+        *kept,
+        "docs/.git/b.txt",
+        "docs/~$c.docx",
+        "docs/build/d.txt",
+        "docs/sub/e.log.txt",
+        "out.txt",
+    )
+    write("docs/.gitignore", "build/\r\n*.log.txt\r\n")
+    write("docs/sub/.gitignore", "!keep.log.txt")
+    Path("docs/out.txt").symlink_to("../out.txt")
+    Path("docs/loop").symlink_to(".")
+    index.add("docs")
+    index.add("docs/sub")
+    assert (found(index), caplog.text) == (kept, "")
+    index.add("docs/build")
+    index.add("docs")
+    assert found(index) == sorted([*kept, "docs/build/d.txt"])
+
+
+def test_globs_are_remembered_and_inherited(index, files):
+    files("docs/a.TXT", "docs/b.md", "docs/old/c.txt", "docs/new/d.txt", "docs/new/e.md")
+    index.add("docs", include="*.txt", exclude=["old"])
+    for paths in ([], ["docs"], ["docs/new"]):
+        index.add(*paths)
+        assert found(index) == ["docs/a.TXT", "docs/new/d.txt"]
+    index.add("docs", include=[], exclude=["*.txt"])
+    assert found(index) == ["docs/b.md", "docs/new/e.md"]
+
+
+@pytest.mark.parametrize(
+    ("glob", "expected"),
+    [("*.MD", ["b/y.md"]), ("a", ["a/sub/z.txt", "a/x.txt"]), ("./a/*.txt", ["a/x.txt"])],
+)
+def test_source_narrows_a_search(index, files, glob, expected):
+    files("a/x.txt", "a/sub/z.txt", "b/y.md")
+    index.add("a", "b")
+    assert found(index, source=glob) == expected
+    with pytest.raises(AutohopError, match=r"no indexed file matches \*.pdf"):
+        found(index, source="*.pdf")
+
+
+def test_metadata_is_inherited_filtered_on_and_changed_without_reading(index, files, write):
+    files("docs/a.txt", "docs/hr/b.txt", "other/c.txt")
+    write("docs/hr/c.jsonl", [{"id": 1, "contents": "Otter.", "teams": "all", "year": 1999}])
+    index.add("docs", metadata={"teams": ["all"], "site": "Leeds"})
+    index.add("docs/hr", "docs/hr/c.jsonl", metadata={"teams": ["hr", "board"]})
+    index.add("other")
+    assert found(index, where={"teams": "all"}) == ["docs/a.txt"]
+    assert len(found(index, where={"teams": ["all", "hr"], "site": "Leeds"})) == 3
+    assert found(index, where=lambda metadata: not metadata) == ["other/c.txt"]
+    assert found(index, where={"teams": []}) == []
+    [row] = index.search("otter", where={"year": 1999})
+    assert row.metadata == {"teams": ["hr", "board"], "site": "Leeds", "year": 1999}
+    assert index.add("other", metadata={"teams": "all"}).unchanged == 1
+    assert found(index, where={"teams": "all"}) == ["docs/a.txt", "other/c.txt"]
+
+
+@pytest.mark.parametrize("mode", ["keyword", "dense", "hybrid"])
+def test_a_filter_holds_on_every_search_and_reading_of_a_question(write, mode):
+    write("hr/pay.md", "".join(f"# {i}\nThe otter's pay is secret {i}.\n" for i in range(60)))
+    write("all/pets.md", "# A\nWe once had a pet.\n# B\nIt was an otter.")
+    index = Index("index")
+    index.add("hr", metadata={"team": "hr"})
+    index.add("all", metadata={"team": "all"})
+    model = Scripted(
+        "Search: otter pay", "Read: pay.md", "Read: [1]", "Search: secret", "Not found"
+    )
+    result = ask(
+        "What is the pay?", index.view(mode=mode, where={"team": "all"}), model=model, top_k=1
+    )
+    seen = [passage for step in result.steps for passage in step.passages]
+    assert [passage.metadata for passage in seen] == [{"team": "all"}] * 2
+    assert "is secret" not in model.prompt(-1)
+
+
+def test_a_chat_model_reads_on_and_from_the_start(index, write):
+    write(
+        "docs/Lease 2026.md",
+        "".join(f"# {n}\nClause {n}.\n" for n in "one two three four five".split()),
+    )
+    write("docs/lease notes.txt", "Notes on the 2026 lease.")
+    index.add("docs")
+    model = Scripted("Search: four", "Read: [1]", "Read: lease_2026.md", "Read: [99]", "Not found")
+    result = ask("What does the lease say?", index, model=model, top_k=2)
+    assert [[passage.heading for passage in step.passages] for step in result.steps[:3]] == [
+        ["four"],
+        ["three", "five"],
+        ["one", "two"],
+    ]
+    assert "\nRead: [1]\nPassages:\n[2]" in model.prompt(2)
+    ask("What?", lambda query: [], model=(model := Scripted("Search: x", "Not found")))
+    assert "Read:" not in model.prompt(0)
+
+
+def test_a_question_that_names_a_file_finds_it(office):
+    [hit] = office.search("What does insurers.txt say about who maintains the lifts?", 1)
+    assert Path(hit.source).name == "insurers.txt"
+
+
+def test_a_deleted_part_goes_and_an_emptied_source_stays(index, files):
+    files("docs/a.txt", "docs/sub/b.txt", "disk/c.txt", "d.txt")
+    index.add("docs", "docs/sub", "disk", "d.txt")
+    shutil.rmtree("docs/sub")
+    Path("d.txt").unlink()
+    Path("disk/c.txt").unlink()
+    assert index.add().deleted == 2
+    assert found(index) == ["disk/c.txt", "docs/a.txt"]
+
+
+def test_status_and_remove(cli, files, write):
+    files("docs/a.txt", "docs/sub/b.txt", "docs/photo.png", "docs/bad\x1b[2J.pdf", "more/c.txt")
+    write("docs/log.jsonl", '{"a": 1}\n{oops')
+    cli("index", "docs", "more", "--embedder", "none", "--exclude", "sub")
+    shown = cli("status").stdout
+    assert "docs: 2 files, 2 passages" in shown
+    assert "1 left out, not a format that autohop reads: photo.png" in shown
+    assert "1 left out, excluded: sub" in shown
+    assert "Skipped:\n  docs/bad[2J.pdf: damaged" in shown
+    assert "Read in part:\n  docs/log.jsonl: line 2 is not JSON" in shown
+    assert len(json.loads(cli("search", "otter", "--source", "more", "--json").stdout)) == 1
+
+    assert "--exclude /a.txt" in cli("remove", "docs/a.txt").stderr
+    assert "is not a source" in cli("remove", "absent").stderr
+    assert cli("remove", "docs").returncode == 0
+    cli("index")
+    status = json.loads(cli("status", "--json").stdout)
+    assert ([Path(s["path"]).name for s in status["sources"]], status["passages"]) == (["more"], 1)
+    assert (status["skipped"], Path("docs/a.txt").exists()) == ({}, True)
+
+
+def test_a_named_table_is_a_document_and_a_named_corpus_a_corpus(index, write):
+    index.add(
+        write("t.tsv", "name\tkind\nTarka\totter\n"), write("c.tsv", "id\ttext\n7\tAn otter.\n")
+    )
+    assert {hit.text for hit in index.search("otter")} == {"name: Tarka; kind: otter", "An otter."}
