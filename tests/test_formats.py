@@ -68,7 +68,7 @@ def test_a_chapter_that_is_mostly_links_is_not_navigation(read, wrapper):
 
 def test_headings_in_a_pdf_from_a_word_processor(read, example):
     read("a.pdf", (example.parent / "orchard" / "agreements.pdf").read_bytes())
-    assert [(passage.caption, passage.location) for passage in read.passages[2:]] == [
+    assert [(passage.caption, passage.location) for passage in read.passages[2:4]] == [
         ("Supplier agreements > Alder Packaging", "page 2"),
         ("Supplier agreements > Payment terms", "page 2"),
     ]
@@ -83,7 +83,7 @@ def test_html_in_the_encoding_that_it_declares(read):
 @pytest.mark.parametrize(
     ("rows", "expected"),
     [
-        ("<tr><th>A<th>B<tr><td rowspan=2>x<td>1<tr><td>2", "A: x; B: 1\n\nA: x; B: 2"),
+        ("<tr><th>A<th>B<tr><td rowspan=2>x<td>1<tr><td>2", "A: x; B: 1|A: x; B: 2"),
         ("<tr><th colspan=2>Cost<tr><th>Net<th>Gross<tr><td>1<td>2", "Cost Net: 1; Cost Gross: 2"),
         ("<tr><th>Born<td>1987<tr><th>Died<td>2001", "Born: 1987\n\nDied: 2001"),
         ("<tr><td>Name:<td>Ann<tr><td>Post:<td>Cook", "Name: Ann\n\nPost: Cook"),
@@ -91,12 +91,21 @@ def test_html_in_the_encoding_that_it_declares(read):
     ],
 )
 def test_html_tables(read, rows, expected):
-    assert read("a.html", f"<table>{rows}</table>") == [("", expected)]
+    assert "|".join(text for _, text in read("a.html", f"<table>{rows}</table>")) == expected
 
 
 def test_markdown_rows_keep_their_columns_and_lines(read):
-    text = "# Cover\n\n| Firm | Insurer |\n|--|--|\n| Jølsen | Harbour Mutual |\n"
-    assert read("a.md", text) == [("Cover, line 5", f"- {ROW}")]
+    text = "# Cover\n\n| Firm | Insurer |\n|--|--|\n| Jølsen | Harbour Mutual |\n|a|b|\n\nEnd."
+    assert read("a.md", text) == [
+        ("Cover, line 5", ROW),
+        ("Cover, line 6", "Firm: a; Insurer: b"),
+        ("Cover, line 8", "End."),
+    ]
+
+
+def test_a_box_does_not_head_what_follows_it(read):
+    page = '<h3>Logs</h3><div class="note"><h3>Note</h3>Mind.</div>More.'
+    assert read("a.html", page) == [("Logs", "Note\n\nMind.\n\nMore.")]
 
 
 def test_restructured_text(read, write):
@@ -118,11 +127,10 @@ Jølsen Harbour Mutual
 
 .. include:: {secret}
 """
-    [(place, found)] = read("a.rst", text)
-    assert (place, read.passages[0].title) == ("Cover", "Cover")
-    assert found.startswith(f"See renew.\n\n{ROW}")
-    assert "Renews it." in found
-    assert "Classified" not in found
+    before, row, (_, after) = read("a.rst", text)
+    assert (before, row) == (("Cover", "See renew."), ("Cover", ROW))
+    assert "Renews it." in after
+    assert "Classified" not in after
 
 
 def test_word_headings_tables_and_running_headers(read):
@@ -162,7 +170,7 @@ def test_slides(read):
     second.notes_slide.notes_text_frame.text = "Say why."
     assert read("a.pptx", samples.saved(deck.save)) == [
         ("slide 1", ROW),
-        ("slide 2", "They rose.\n\nMay; Lifts: 12.5\n\nSay why."),
+        *(("slide 2", text) for text in ("They rose.", "May; Lifts: 12.5", "Say why.")),
     ]
 
 
@@ -181,6 +189,17 @@ def test_excel_rows_under_a_title_with_merged_cells(read):
 def test_csv(read, delimiter, encoding):
     text = "".join(delimiter.join(row) + "\r\n" for row in TABLE)
     assert read("a.CSV", text.encode(encoding))[1:] == [("line 2", ROW)]
+
+
+def test_a_json_list_in_a_jsonl_file(read):
+    assert read("a.jsonl", '[\n{"a": 1},\n{"a": 2}\n]') == [
+        ("record 1", "a: 1"),
+        ("record 2", "a: 2"),
+    ]
+
+
+def test_a_file_with_no_text_says_so(read):
+    assert (read("a.docx", samples.word()), read.gaps) == ([], ("it has no text",))
 
 
 def test_each_part_of_a_long_row_says_whose_it_is(read):
@@ -240,6 +259,12 @@ def test_mail_with_attachments(read):
     ]
 
 
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r", b"  \n"])
+def test_mail_line_ends_make_no_difference(read, line_end):
+    message = bytes(mail("Café", "The café is shut. " * 9))
+    assert read("a.eml", message.replace(b"\n", line_end)) == read("b.eml", message)
+
+
 def test_pdf_pages_without_running_lines_or_broken_words(read):
     pages = ["The lifts are main-\ntained by a well-\nknown firm.", "It is well-known.", TABLE]
     assert read("a.pdf", samples.pdf(*pages, running="Annual report")) == [
@@ -251,7 +276,7 @@ def test_pdf_pages_without_running_lines_or_broken_words(read):
 
 def test_a_pdf_table_that_runs_over_keeps_its_header(read):
     found = read("a.pdf", samples.pdf(TABLE, [["Calder", "Northgate"], TABLE[1]]))
-    assert found[1] == ("page 2", f"Firm: Calder; Insurer: Northgate\n\n{ROW}")
+    assert found[1:] == [("page 2", "Firm: Calder; Insurer: Northgate"), ("page 2", ROW)]
 
 
 def test_one_damaged_page_is_named_and_the_others_read(read):

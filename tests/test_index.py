@@ -132,6 +132,14 @@ def test_keywords(index, write, query, name):
     assert found(index, query)[0] == name
 
 
+def test_an_identifier_finds_its_own_entry(index, write):
+    write("docs/checkpoint.md", "# Checkpoint\nIt forces a checkpoint, with no timeout by default.")
+    write("docs/settings.html", "<dl><dt>checkpoint_timeout (integer)<dd>Five minutes or so.</dl>")
+    write("docs/other.txt", "Something else.\n")
+    index.add("docs")
+    assert found(index, "What is the default of checkpoint_timeout?")[0] == "settings.html"
+
+
 def test_copies_take_one_place(index, write):
     for number in range(120):
         write(f"docs/{number}.txt", "Otter otter.")

@@ -91,13 +91,14 @@ def test_excel_cells_read_as_they_show(write):
     for row in [["Question", "Answer"], ["When?", datetime(1987, 3, 1)], [], ["Year?", 1987.0]]:
         sheet.append(row)
     sheet.append(["Share?", 0.15])
-    sheet["B5"].number_format = "0%"
+    sheet.append(["Price?", 18400])
+    sheet["B5"].number_format, sheet["B6"].number_format = "0%", '"£"#,##0'
     book.save(saved := io.BytesIO())
     questions = read_questions(write("q.xlsx", saved.getvalue()))
-    assert [q.answers for q in questions] == [("1 March 1987",), ("1987",), ("15%",)]
+    assert [q.answers[0] for q in questions] == ["1 March 1987", "1987", "15%", "£18,400"]
     sheet.append(["Why?"])
     book.save(saved := io.BytesIO())
-    with pytest.raises(AutohopError, match="Quiz, row 6: the answer is empty"):
+    with pytest.raises(AutohopError, match="Quiz, row 7: the answer is empty"):
         read_questions(write("q.xlsx", saved.getvalue()))
 
 

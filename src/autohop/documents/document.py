@@ -55,7 +55,10 @@ class Paragraph:
     text: str
     place: str = ""
     subject: str = ""
-    """Set for a row of a table, and repeated with each part of one that has to be cut."""
+    """Set for a row of a table, and repeated with each part of one that has to be cut.
+
+    A row is a passage by itself, since a small reader mixes up rows that it sees side by side.
+    """
 
 
 @dataclass(frozen=True)
@@ -71,19 +74,16 @@ def table_row(header: Sequence[str], cells: Sequence[str], place: str = "") -> P
     """Each cell after its column's name, so that the row makes sense by itself."""
     pairs = [(name, cell) for name, cell in zip_longest(header, cells, fillvalue="") if cell]
     fields = [f"{name.rstrip(':')}: {cell}" if name else cell for name, cell in pairs]
-    return Paragraph("; ".join(fields), place, pairs[0][1] if pairs else "")
+    return Paragraph("; ".join(fields), place, pairs[0][1] if len(pairs) > 1 else "")
 
 
 def table(rows: Sequence[Sequence[str]], place: str = "") -> list[Paragraph]:
     """A table whose first row is its header, unless it reads like a form's "Label:" and value."""
     rows = [row for row in rows if any(row)]
-    if len(rows) < 2 or (len(rows[0]) == 2 and re.search(r":$", rows[0][0])):
-        return [
-            table_row([row[0]], [" ".join(row[1:])], place)
-            if any(row[1:])
-            else Paragraph(row[0], place)
-            for row in rows
-        ]
+    if rows and len(rows[0]) == 2 and rows[0][0].endswith(":"):
+        return [Paragraph(" ".join(row), place) for row in rows]
+    if len(rows) < 2:
+        return [table_row((), row, place) for row in rows]
     return [table_row(rows[0], row, place) for row in rows[1:]]
 
 
@@ -94,6 +94,7 @@ class _Draft:
         self.sections: list[Section] = []
         self._above: dict[int, str] = {}
         self._bare: Heading | None = None
+        self._is_open = False
 
     def head(self, heading: Heading) -> None:
         # A heading with nothing under it would be lost, so it stands as its own text.
@@ -113,14 +114,14 @@ class _Draft:
         headings = headings[-_NEAREST_HEADINGS:]
         place = paragraph.place or "".join(headings[-1:])
         start, end = self.length, self.length + len(text)
-        last = self.sections[-1] if self.sections else None
-        if last and (last.headings, last.place) == (headings, place):
-            is_lead_in = last.end - last.start < _LEAD_IN_CHARS and not paragraph.subject
+        last = self.sections[-1] if self._is_open else None
+        if last and (last.headings, last.place) == (headings, place) and not paragraph.subject:
+            is_lead_in = last.end - last.start < _LEAD_IN_CHARS
             if end - last.start <= PASSAGE_CHARS or is_lead_in:
                 start = self.sections.pop().start
         self.sections.append(Section(headings, start, end, place))
         self.pieces.append(text)
-        self.length, self._bare = end + 2, None
+        self.length, self._bare, self._is_open = end + 2, None, not paragraph.subject
         limits.check_size(self.length, limits.TEXT_BYTES)
 
 
@@ -145,6 +146,8 @@ def assemble(blocks: Iterable[Block]) -> Document:
     draft.head(Heading(0, ""))
     if not title and opening and sum(level <= opening.level for level in headings) == 1:
         title = one_line(clean(opening.text))
+    if not draft.pieces and not gaps:
+        gaps.append("it has no text")
     return Document(_short(title), "\n\n".join(draft.pieces), tuple(draft.sections), tuple(gaps))
 
 

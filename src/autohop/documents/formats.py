@@ -20,8 +20,7 @@ _TEXT = {
     "rst.read": ".rst",
     "html.read": ".html .htm .xhtml",
     "sheets.delimited": ".csv .tsv",
-    "records.json_file": ".json",
-    "records.json_lines": ".jsonl .ndjson",
+    "records.read": ".json .jsonl .ndjson",
 }
 _BINARY = {
     "pdf.read": ".pdf",

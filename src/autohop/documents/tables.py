@@ -96,10 +96,10 @@ def _shown(cell: Any) -> str:
 
 
 def _number(value: float, style: str) -> str:
-    """The whole value, with the percent sign, currency or leading zeros that its format gives."""
+    """The whole value, with its format's percent sign, currency, commas or leading zeros."""
     if "%" in style:
         return f"{100 * value:.12g}%"
     if re.fullmatch("00+", style) and value == int(value):
         return f"{int(value):0{len(style)}}"
     currency = re.search(r"[£€¥₹]|(?<!\[)\$", style)
-    return f"{currency[0] if currency else ''}{value:.15g}"
+    return f"{currency[0] if currency else ''}{value:{',' * ('#,#' in style)}.15g}"

@@ -12,11 +12,13 @@ from autohop.text import STOP_WORDS, one_line, words
 KEYWORD_WEIGHT = 0.3
 NAMED_BONUS = 0.2
 FILE_BONUS = 1.0
+_IDENTIFIER = re.compile(r"\b[^\W_]+(?:_[^\W_]+)+")
 
 
 def query_terms(query: str) -> list[str]:
     terms = list(dict.fromkeys(re.findall(r"(?:[^\W_]|[\u0300-\u036f])+", bigrams(query.lower()))))
-    return [term for term in terms if term not in STOP_WORDS] or terms
+    identifiers = dict.fromkeys(_IDENTIFIER.findall(query.lower()))  # FTS5 takes each for a phrase.
+    return [term for term in [*terms, *identifiers] if term not in STOP_WORDS] or terms
 
 
 def fuse(
@@ -25,13 +27,13 @@ def fuse(
     dense: Mapping[int, float],
     passages: Mapping[int, Passage],
 ) -> dict[int, float]:
-    """A weighted sum of both scores, plus a bonus where the query names the title or the file."""
+    """A weighted sum of both scores, plus a bonus for a title, heading or file in the query."""
     keyword, dense = _rescale(keyword, floor=0), _rescale(dense, min(dense.values(), default=0))
     asked = f" {' '.join(words(query))} "
     return {
         row: KEYWORD_WEIGHT * keyword.get(row, 0)
         + (1 - KEYWORD_WEIGHT) * dense.get(row, 0)
-        + NAMED_BONUS * _is_named(passage.title, asked)
+        + NAMED_BONUS * any(_is_named(name, asked) for name in _names(passage))
         + FILE_BONUS * _is_named(PurePath(passage.source).name, asked)
         for row, passage in passages.items()
     }
@@ -49,6 +51,12 @@ def best(scores: Mapping[int, float], passages: Mapping[int, Passage], k: int) -
 def _rescale(scores: Mapping[int, float], floor: float) -> dict[int, float]:
     span = max(scores.values(), default=0) - floor
     return {row: (score - floor) / span if span else 1.0 for row, score in scores.items()}
+
+
+def _names(passage: Passage) -> list[str]:
+    """The title, and the nearest heading unless it is one word, such as "Description"."""
+    heading = passage.heading.rpartition(" > ")[2]
+    return [passage.title, *([heading] if len(words(heading.partition("(")[0])) > 1 else [])]
 
 
 def _is_named(title: str, asked: str) -> bool:

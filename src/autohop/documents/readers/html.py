@@ -30,8 +30,11 @@ _NAVIGATION = re.compile(r"\b(?:nav(?:header|footer)|headerlink|(?:id|anchor)_li
 _MAYBE_NAVIGATION = re.compile(
     r"(?<![A-Za-z])(?:nav|menu|toc|index|header|footer|breadcrumb|contents)|sidebar|Nav|Menu"
 )
+_ASIDE = re.compile(r"\b(?:note|tip|warning|caution|important|admonition|callout|alert)\b")
+"""A box whose heading doesn't govern what follows it."""
 _LINK_SHARE = 0.5
 _TERM_LEVEL = 10
+_CAPTION_LEVEL = _TERM_LEVEL + limits.NESTING
 _WIDEST_SPAN = 100
 
 
@@ -90,7 +93,11 @@ def _pieces(parent: Element, terms: int) -> Iterator[str | Block]:
     """Text and blocks in reading order. None ends a paragraph, and NUL a line."""
     yield parent.text or ""
     for element in parent:
-        if element.tag in _HEADINGS:
+        if element.tag in _HEADINGS and (
+            parent.tag == "aside" or _ASIDE.search(parent.get("class", ""))
+        ):
+            yield Paragraph(_text(element))
+        elif element.tag in _HEADINGS:
             yield Heading(int(element.tag[1]), _text(element))
         elif element.tag == "pre":
             yield Paragraph(element.text_content())
@@ -115,9 +122,8 @@ def _definitions(listing: Element, terms: int) -> Iterator[str | Block]:
     for is_term, run in groupby(listing.iterchildren("*"), lambda child: child.tag == "dt"):
         if is_term:
             names = [_text(term) for term in run]
-            yield Heading(
-                _TERM_LEVEL + terms, ", ".join(re.sub(r"(?<=\w)\(.*", "", n) for n in names)
-            )
+            bare = dict.fromkeys(re.sub(r"(?<=\w)\(.*", "", name) for name in names)
+            yield Heading(_TERM_LEVEL + terms, ", ".join(bare))
             yield from map(Paragraph, names)
         else:
             for child in run:
@@ -134,7 +140,7 @@ def _holds_data(element: Element) -> bool:
 
 
 def _table(element: Element) -> Iterator[Block]:
-    yield from (Paragraph(_text(caption)) for caption in element.iter("caption"))
+    yield from (Heading(_CAPTION_LEVEL, _text(caption)) for caption in element.iter("caption"))
     rows = [row for row in element.iter("tr") if len(row)]
     grid = _grid(rows)
     is_header = [row.getparent().tag == "thead" or row.find("td") is None for row in rows]
@@ -147,6 +153,7 @@ def _table(element: Element) -> Iterator[Block]:
         yield from (table_row(cells[:1], cells[1:]) for cells in grid)
     else:
         yield from table(grid)
+    yield Heading(_CAPTION_LEVEL, "")
 
 
 def _grid(rows: list[Element]) -> list[list[str]]:

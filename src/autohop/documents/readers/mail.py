@@ -32,6 +32,7 @@ def mailbox(data: bytes) -> Iterator[Block]:
 
 
 def _parse(data: bytes) -> EmailMessage:
+    data = re.sub(rb"(?<![ \t])[ \t]*(?:\r\n?|\n)", b"\n", data)  # Mail servers may pad lines.
     mail = email.message_from_bytes(
         data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=email.policy.default
     )

@@ -2,9 +2,9 @@
 
 import math
 import re
+from bisect import bisect
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
@@ -46,7 +46,7 @@ def lines_of(page: pdfium.PdfPage) -> list[Line]:
     # One character for each of PDFium's indexes, which its own text doesn't promise.
     codes = (pdfium.raw.FPDFText_GetUnicode(words, i) for i in range(words.count_chars()))
     text = "".join(chr(code) if code < 0x110000 else "\ufffd" for code in codes)
-    tables = dict(_tables(page, words))
+    tables = dict(_tables(page, words, text))
     _, foot, _, head = page.get_bbox()
     lines: list[Line] = []
     last: _Box | None = None
@@ -79,7 +79,9 @@ def _plain(text: str) -> str:
     return one_line(whole.replace("\ufffe", HYPHEN))
 
 
-def _tables(page: pdfium.PdfPage, words: pdfium.PdfTextPage) -> Iterator[tuple[_Box, Line]]:
+def _tables(
+    page: pdfium.PdfPage, words: pdfium.PdfTextPage, text: str
+) -> Iterator[tuple[_Box, Line]]:
     """Rules that touch each other and make a grid of at least two rows and two columns."""
     paths = page.get_objects([pdfium.raw.FPDF_PAGEOBJ_PATH], max_depth=1)
     boxes = [_Box(*path.get_bounds()) for path in paths]
@@ -93,13 +95,13 @@ def _tables(page: pdfium.PdfPage, words: pdfium.PdfTextPage) -> Iterator[tuple[_
         xs, ys = _distinct([area.left, *xs, area.right]), _distinct([area.bottom, *ys, area.top])
         if len(xs) < 3 or len(ys) < 3 or len(xs) * len(ys) > _MOST_RULES:
             continue
-        rows = [
-            tuple(
-                _plain(words.get_text_bounded(a + 1, low + 1, b - 1, high - 1))
-                for a, b in pairwise(xs)
-            )
-            for high, low in pairwise(reversed(ys))
-        ]
+        cells = [[""] * (len(xs) - 1) for _ in ys[1:]]
+        for word in re.finditer(rf"[^\s{HYPHEN}]+{HYPHEN}?", text):  # One may overrun its cell.
+            left, bottom, right, top = words.get_charbox(word.start())
+            column, row = bisect(xs, (left + right) / 2) - 1, bisect(ys, (bottom + top) / 2) - 1
+            if 0 <= row < len(cells) and 0 <= column < len(cells[row]):
+                cells[row][column] += f" {word[0]}"
+        rows = [tuple(map(_plain, row)) for row in reversed(cells)]
         rows = [row for row in rows if any(row)]
         if sum(sum(map(bool, row)) > 1 for row in rows) > 1:
             yield area, Line(" ".join(" ".join(row) for row in rows), size=0, rows=tuple(rows))

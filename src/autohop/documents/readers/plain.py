@@ -1,8 +1,9 @@
 """Plain text and Markdown, which keep their lines so that a citation can name them."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from markdown_it import MarkdownIt
 
@@ -21,17 +22,21 @@ def text(data: bytes) -> Document:
 def markdown(data: bytes) -> Document:
     whole = decode(data)
     front = match[0] if (match := _FRONT_MATTER.match(whole)) else ""
-    whole = front + _with_named_cells(whole[len(front) :])
-    sections = tuple(_sections(whole, len(front)))
+    lines = whole[len(front) :].split("\n")
+    rows = dict(_table_lines(whole[len(front) :]))
+    lines = [rows.get(number, line) for number, line in enumerate(lines)]
+    whole = front + "\n".join(lines)
+    starts = list(accumulate((len(line) + 1 for line in lines), initial=len(front)))
+    cuts = sorted({starts[number + side] for number in rows for side in (0, 1)})
+    sections = tuple(part for each in _sections(whole, starts) for part in _cut(each, cuts))
     titles = re.findall(r"^title:[ \"']*(.+?)[ \"']*$", front, re.MULTILINE)
     outermost = {section.headings[0] for section in sections if section.headings}
     titles += outermost if len(outermost) == 1 else ()
     return Document(titles[0] if titles else "", whole, sections)
 
 
-def _with_named_cells(text: str) -> str:
-    """Each row of a table is written again on its own line, as a list item."""
-    lines = text.split("\n")
+def _table_lines(text: str) -> Iterator[tuple[int, str]]:
+    """What each line of a table becomes: a row gets its columns' names, and the header goes."""
     header: list[str] = []
     cells: list[str] = []
     line = 0
@@ -40,20 +45,23 @@ def _with_named_cells(text: str) -> str:
             line, cells = token.map[0], []
         elif token.type == "inline":
             cells.append(token.content)
-        elif token.type == "thead_close":
-            header, cells = cells, []
         elif token.type == "tbody_open":
-            lines[line : line + 2] = "", ""
+            header = cells
+            yield from ((line, ""), (line + 1, ""))
         elif token.type == "tr_close" and header:
-            lines[line] = f"- {table_row(header, cells).text}"
+            yield line, table_row(header, cells).text
         elif token.type == "table_close":
             header = []
-    return "\n".join(lines)
 
 
-def _sections(text: str, body: int) -> Iterator[Section]:
-    yield Section((), 0, body)
-    line_starts = [body, *(body + m.end() for m in re.finditer("\n", text[body:])), len(text)]
+def _cut(section: Section, cuts: list[int]) -> Iterator[Section]:
+    inside = cuts[bisect_right(cuts, section.start) : bisect_left(cuts, section.end)]
+    bounds = pairwise([section.start, *inside, section.end])
+    return (Section(section.headings, start, end) for start, end in bounds)
+
+
+def _sections(text: str, line_starts: list[int]) -> Iterator[Section]:
+    yield Section((), 0, body := line_starts[0])
     above: dict[str, str] = {}
     start = own_start = body
     for token, title in pairwise(_PARSER.parse(text[body:])):

@@ -1,6 +1,7 @@
 """JSON and JSON Lines. Each object is a passage, with the keys that lead to its values."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,18 +14,20 @@ from autohop.text import one_line
 _NAMES = ("name", "title", "id")
 
 
-def json_file(data: bytes) -> Iterator[Block]:
+def read(data: bytes) -> Iterator[Block]:
+    """Exports often have the other kind's extension, so the content decides."""
     text = decode(data)
     try:
-        return _record(_loads(text or "null"), "", "", 0)
+        whole = _loads(text or "null")
     except json.JSONDecodeError as error:
-        if error.msg == "Extra data":  # Many exports are JSON Lines by another name.
-            return json_lines(data)
-        raise Unreadable(f"line {error.lineno} is not JSON ({error.msg})") from error
+        if not re.search(r"(?m)^\{.*\}\s*$", text):
+            raise Unreadable(f"line {error.lineno} is not JSON ({error.msg})") from error
+        return _lines(text)
+    return _record(whole, "", "", 0)
 
 
-def json_lines(data: bytes) -> Iterator[Block]:
-    for number, line in enumerate(decode(data).split("\n"), 1):
+def _lines(text: str) -> Iterator[Block]:
+    for number, line in enumerate(text.split("\n"), 1):
         try:
             yield from _record(_loads(line.strip() or "null"), f"line {number}", "", 0)
         except json.JSONDecodeError as error:

@@ -1,4 +1,4 @@
-"""Excel, CSV and TSV. Each row is a passage of its own, with its columns' names."""
+"""Excel, CSV and TSV."""
 
 from collections.abc import Iterator
 
