@@ -77,7 +77,7 @@ def test_headings_in_a_pdf_from_a_word_processor(read, example):
 
 def test_html_in_the_encoding_that_it_declares(read):
     page = '<meta charset="shift_jis"><p>本社は東京都にあります。'
-    assert read("a.html", page.encode("shift_jis")) == [("", "本社は東京都にあります。")]
+    assert read("a.html", page.encode("shift_jis")) == [("paragraph 1", "本社は東京都にあります。")]
 
 
 @pytest.mark.parametrize(
@@ -214,7 +214,7 @@ def test_json(read):
         "cover": [{"Firm": "Jølsen", "by": {"who": "HM"}}],
     }
     assert read("a.json", json.dumps(value)) == [
-        ("", "name: Site; tags: a, true"),
+        ("top level", "name: Site; tags: a, true"),
         ("cover 1", "Firm: Jølsen; by who: HM"),
     ]
     assert read.passages[1].heading == "Site cover"
@@ -279,6 +279,16 @@ def test_a_pdf_table_that_runs_over_keeps_its_header(read):
     assert found[1:] == [("page 2", "Firm: Calder; Insurer: Northgate"), ("page 2", ROW)]
 
 
+def test_a_filled_in_form(read):
+    form = b"""%PDF-1.4
+1 0 obj<</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[4 0 R]>>>>endobj
+2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj
+3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 200 200]/Annots[4 0 R]>>endobj
+4 0 obj<</Type/Annot/Subtype/Widget/FT/Tx/T(Tenant)/V(Ann Lee)/Rect[9 9 99 29]>>endobj
+trailer<</Root 1 0 R>>"""
+    assert read("a.pdf", form) == [("page 1", "Tenant: Ann Lee")]
+
+
 def test_one_damaged_page_is_named_and_the_others_read(read):
     whole = samples.pdf("One.", "Two.", "Three.")
     second = whole.index(b"\n5 0 obj")
@@ -308,7 +318,7 @@ def test_without_tesseract_scans_and_gibberish_are_named_with_the_fix(read, no_p
 @pytest.mark.parametrize(
     ("old", "new", "content", "expected"),
     [
-        ("doc", "docx", samples.word("The café is open."), ("", "The café is open.")),
+        ("doc", "docx", samples.word("The café is open."), ("paragraph 1", "The café is open.")),
         ("xls", "xlsx", samples.workbook(TABLE), ("Sheet1, row 2", ROW)),
     ],
     ids=["doc", "xls"],
@@ -320,6 +330,12 @@ def test_old_office_files_go_through_libreoffice(
     command = [program("soffice"), profile, "--headless", "--convert-to", old]
     subprocess.run([*command, write(f"a.{new}", content)], check=True, capture_output=True)
     assert read(f"b.{old}", (tmp_path / f"a.{old}").read_bytes())[-1] == expected
+
+
+def test_a_web_page_that_is_saved_as_xls(read):
+    program("soffice")
+    rows = "".join(f"<tr><td>{firm}</td><td>{insurer}</td></tr>" for firm, insurer in TABLE)
+    assert read("a.xls", f'<html><meta charset="utf-8"><table>{rows}</table></html>')[-1][1] == ROW
 
 
 def nested_mail(depth):

@@ -111,7 +111,7 @@ def test_a_filter_holds_on_every_search_and_reading_of_a_question(write, mode):
 def test_a_chat_model_reads_on_and_from_the_start(index, write):
     write(
         "docs/Lease 2026.md",
-        "".join(f"# {n}\nClause {n}.\n" for n in "one two three four five".split()),
+        "".join(f"# {n}\nClause {n}.\n" for n in ["one", "two", "three", "four", "five"]),
     )
     write("docs/lease notes.txt", "Notes on the 2026 lease.")
     index.add("docs")
@@ -140,6 +140,25 @@ def test_a_deleted_part_goes_and_an_emptied_source_stays(index, files):
     Path("disk/c.txt").unlink()
     assert index.add().deleted == 2
     assert found(index) == ["disk/c.txt", "docs/a.txt"]
+
+
+def test_a_bad_named_file_fails_alone_and_is_not_kept(index, files, write, caplog):
+    files("a.txt")
+    for bad in (write("bad.pdf", "junk"), write("bad.jsonl", "{junk")):
+        with pytest.raises(AutohopError, match=bad.name):
+            index.add(bad)
+    assert index.status().sources == []
+    assert index.add("bad.jsonl", "bad.pdf", "a.txt").skipped == 2
+    assert (index.add().skipped, found(index)) == (2, ["a.txt"])
+    assert "bad.jsonl, line 1: not JSON" in caplog.text
+
+
+def test_an_inner_source_can_be_removed_if_it_would_stay_out(index, files):
+    files("docs/a.txt", "docs/.old/b.txt")
+    index.add("docs", "docs/.old")
+    assert (index.remove(), index.remove("docs/.old")) == (0, 1)
+    index.add()
+    assert found(index) == ["docs/a.txt"]
 
 
 def test_status_and_remove(cli, files, write):

@@ -14,7 +14,7 @@ class UsageError(AutohopError):
 
 
 class Unreadable(AutohopError):
-    """The fault lies with one file. The message gives the cause, and leaves out the file's name."""
+    """The fault lies with one file, and not with the index or the machine."""
 
 
 class ModelError(AutohopError):

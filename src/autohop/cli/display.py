@@ -111,11 +111,12 @@ def print_status(status: "Status") -> None:
 def print_scores(board: "Scoreboard") -> None:
     console = Console(width=max(Console().width, 120))
     _say(console, f"{board.name}, with 95% intervals", "bold")
+    focus = "autohop" if len(board.runs) > 4 and "autohop" in board.summaries else None
     measures = ("em", "f1", "contains", "gold_recall", "grounded", "grounded_right")
     for header, *rows in (
         board.scores(*measures, intervals=("em", "f1")),
         board.scores("searches", "tokens", "seconds"),
-        board.gaps("f1", "em", "searches"),
+        board.gaps("f1", "em", "searches", involving=focus),
         board.by_type(interval=len(board.runs) < 4),
         board.endings(),
     ):

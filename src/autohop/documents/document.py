@@ -1,6 +1,5 @@
 """A file's extracted text, and the blocks from which readers build it."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -94,7 +93,7 @@ class _Draft:
         self.sections: list[Section] = []
         self._above: dict[int, str] = {}
         self._bare: Heading | None = None
-        self._is_open = False
+        self._open_under: tuple[tuple[str, ...], str] | None = None
 
     def head(self, heading: Heading) -> None:
         # A heading with nothing under it would be lost, so it stands as its own text.
@@ -114,14 +113,16 @@ class _Draft:
         headings = headings[-_NEAREST_HEADINGS:]
         place = paragraph.place or "".join(headings[-1:])
         start, end = self.length, self.length + len(text)
-        last = self.sections[-1] if self._is_open else None
-        if last and (last.headings, last.place) == (headings, place) and not paragraph.subject:
+        last = self.sections[-1] if self.sections else None
+        shown = place or f"paragraph {len(self.pieces) + 1}"
+        if last and self._open_under == (headings, place) and not paragraph.subject:
             is_lead_in = last.end - last.start < _LEAD_IN_CHARS
             if end - last.start <= PASSAGE_CHARS or is_lead_in:
-                start = self.sections.pop().start
-        self.sections.append(Section(headings, start, end, place))
+                start, shown = self.sections.pop().start, last.place or shown
+        self.sections.append(Section(headings, start, end, shown))
         self.pieces.append(text)
-        self.length, self._bare, self._is_open = end + 2, None, not paragraph.subject
+        self.length, self._bare = end + 2, None
+        self._open_under = None if paragraph.subject else (headings, place)
         limits.check_size(self.length, limits.TEXT_BYTES)
 
 

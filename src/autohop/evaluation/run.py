@@ -1,6 +1,7 @@
 """Put questions to a method, several at a time, keeping each result as it comes."""
 
 import hashlib
+import logging
 import threading
 from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -22,6 +23,7 @@ from autohop.reasoning.dialects import dialect_named
 from autohop.reasoning.meter import Meter
 from autohop.reasoning.trace import Answer, Trace
 
+log = logging.getLogger("autohop")
 _HOPELESS = 3
 _Answers = dict[tuple[str, str], Answer]
 """By a question's id and text."""
@@ -94,6 +96,10 @@ def evaluate(
             bar.update()
     if out:
         results.save(so_far(), out)
+    if errors := [answer.error for answer in answers.values() if answer.error]:
+        log.warning(
+            "%s: %d of the questions failed and score 0: %s", method, len(errors), errors[0]
+        )
     return so_far()
 
 

@@ -30,7 +30,7 @@ def shown(
 ) -> str:
     if value is None:
         return "n/a"
-    style = f"{sign}.{_DECIMALS.get(measure, 1)}f"
+    style = f"{sign}z.{_DECIMALS.get(measure, 1)}f"
     spread = f" ({value.low:{style}} to {value.high:{style}})"
     return f"{value.mean:{style}}{spread if interval and value.low < value.high else ''}"
 
@@ -67,11 +67,18 @@ class Scoreboard:
 
     def gaps(self, *measures: str, involving: str | None = None) -> Table:
         rows = [
-            [f"{d.method} - {d.other}", *(shown(d.measures[m], m, sign="+") for m in measures)]
+            [
+                f"{d.method} - {d.other}",
+                str(d.questions),
+                *(shown(d.measures[m], m, sign="+") for m in measures),
+            ]
             for d in self.differences
             if involving in (None, d.method, d.other)
         ]
-        return [["Paired difference", *(LABELS[measure] for measure in measures)], *rows]
+        return [
+            ["Paired difference", "Questions", *(LABELS[measure] for measure in measures)],
+            *rows,
+        ]
 
     def by_type(self, measure: str = "f1", interval: bool = True) -> Table:
         kinds = sorted({kind for summary in self.summaries.values() for kind in summary.by_type})
@@ -79,7 +86,8 @@ class Scoreboard:
         for kind in kinds:
             parts = [summary.by_type.get(kind) for summary in self.summaries.values()]
             cells = [shown(p.measures[measure] if p else None, measure, interval) for p in parts]
-            table.append([kind, str(max(part.questions for part in parts if part)), *cells])
+            counts = sorted({part.questions for part in parts if part})
+            table.append([kind, " or ".join(map(str, counts)), *cells])
         return table
 
     def endings(self) -> Table:

@@ -3,6 +3,7 @@
 import hashlib
 import platform
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 
@@ -47,6 +48,10 @@ class Setup:
     def model(self, method: str) -> Model:
         if self._folder:
             return trained_model(self._folder, self.workers, adapted=method in TRAINED)
+        return self._chat_model
+
+    @cached_property
+    def _chat_model(self) -> Model:
         return load_model(self.model_name, base_url=self.base_url, context_size=self.context_size)
 
     def settings(self, method: str) -> dict[str, object]:

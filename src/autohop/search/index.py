@@ -99,17 +99,18 @@ class Index:
         store, roots = self._existing(), [_resolve(path) for path in paths]
         with self._lock("writer"):
             sources = Sources(store.sources())
+            going = {s.path for s in sources if any(map(s.path.is_relative_to, roots))}
+            staying = Sources(source for source in sources if source.path not in going)
             for root in roots:
-                outer = [s.path for s in sources.holding(str(root.parent))]
-                outer = [path for path in outer if not any(map(path.is_relative_to, roots))]
-                if outer and root.exists():
-                    raise UsageError(
-                        f"{root} would come back with {outer[0]}: leave it out with "
-                        f"`autohop index {outer[0]} --exclude /{root.relative_to(outer[0])}`"
-                    )
-                if not any(source.path.is_relative_to(root) for source in sources):
+                for outer in staying.holding(str(root))[:1]:
+                    if any(file.is_relative_to(root) for file in staying.listing(outer).files):
+                        raise UsageError(
+                            f"{root} would come back with {outer.path}: leave it out with `autohop "
+                            f"index {outer.path} --exclude /{root.relative_to(outer.path)}`"
+                        )
+                if not any(path.is_relative_to(root) for path in going):
                     raise UsageError(f"{root} is not a source: `autohop status` lists them")
-            removed = store.remove(roots) if roots else 0
+            removed = store.remove(roots)
             store.drop_unused_vectors()
         return removed
 
@@ -121,7 +122,7 @@ class Index:
         self,
         *,
         mode: SearchMode = "hybrid",
-        within: Sequence[StrPath] = (),
+        within: StrPath | Sequence[StrPath] = (),
         source: Patterns = (),
         where: Where | None = None,
     ) -> View:
@@ -132,7 +133,9 @@ class Index:
         if not (where is None or callable(where) or isinstance(where, Mapping)):
             raise UsageError(f"where is a dict or a function of the metadata, not {where!r:.60}")
         self.check_filled()
-        roots = [_resolve(path) for path in ([within] if isinstance(within, str) else within)]
+        roots = [
+            _resolve(path) for path in ([within] if isinstance(within, str | PathLike) else within)
+        ]
         return View(self._existing(), self._nearest, mode, roots, _listed(source) or (), where)
 
     def search(
@@ -141,7 +144,7 @@ class Index:
         k: int = 5,
         *,
         mode: SearchMode = "hybrid",
-        within: Sequence[StrPath] = (),
+        within: StrPath | Sequence[StrPath] = (),
         source: Patterns = (),
         where: Where | None = None,
     ) -> list[Passage]:

@@ -1,7 +1,7 @@
 """The folders and files that an index was given, each with the caller's rules for it."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -41,6 +41,11 @@ class Sources:
             found += [self._by_path[path]] if path in self._by_path else []
             previous, path = path, os.path.dirname(path)  # noqa: PTH120
         return found
+
+    def inside(self, roots: Set[Path]) -> list[Source]:
+        """The sources at or below any of `roots`, or with no roots, all."""
+        holders = ((each, {h.path for h in self.holding(str(each.path))}) for each in self)
+        return [source for source, paths in holders if not roots or paths & roots]
 
     def metadata(self, path: str) -> dict[str, Any]:
         layers = (source.metadata or {} for source in reversed(self.holding(path)))

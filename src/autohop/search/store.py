@@ -141,7 +141,7 @@ class Store:
 
     def remove(self, roots: Sequence[Path]) -> int:
         """Delete the sources and documents at or below `roots`, and count the documents."""
-        where, values = _below("path", roots)
+        where, values = _below("path", roots) if roots else ("0", [])
         with self.writing():
             for source in self.sources():
                 if any(map(source.path.is_relative_to, roots)):

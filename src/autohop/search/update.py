@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Set
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -13,7 +13,7 @@ from autohop.documents import formats
 from autohop.documents.corpus import is_corpus, read_corpus
 from autohop.documents.folders import BY_RULE, IN_SILENCE, UNKNOWN, Listing
 from autohop.documents.workers import Reading, read_all
-from autohop.errors import AutohopError
+from autohop.errors import AutohopError, Unreadable
 from autohop.models.engine import cores
 from autohop.search.embedders import embed
 from autohop.search.sources import Source, Sources
@@ -36,46 +36,46 @@ class Changes:
 
 
 def update_text(store: Store, named: Collection[Source]) -> Changes:
-    """Update the `named` sources and those inside them, or with none named, all."""
-    sources, roots = Sources([*store.sources(), *named]), {source.path for source in named}
+    """Update the `named` sources and those inside them, or with none named, all.
+
+    A file that can't be read is named and skipped, unless nothing else was asked for.
+    """
+    earlier, roots = store.sources(), {source.path for source in named}
+    sources = Sources([*earlier, *named])
     owned: dict[Path, dict[str, str]] = defaultdict(dict)
-    for path, stamp in store.stamps().items():
-        for owner in sources.holding(path)[:1]:
-            owned[owner.path][path] = stamp
-    chosen = (
-        s for s in sources if not roots or roots & {h.path for h in sources.holding(str(s.path))}
-    )
-    listings = {source.path: sources.listing(source) for source in chosen}
+    for file, stamp in store.stamps().items():
+        for owner in sources.holding(file)[:1]:
+            owned[owner.path][file] = stamp
+    listings = {source.path: sources.listing(source) for source in sources.inside(roots)}
     for root in roots:
         _check_not_empty(root, listings, owned)
 
-    # The sources go in first, so that a bare `autohop index` finishes a run that was killed.
     tally: Counter[str] = Counter()
     with store.writing():
+        # The sources go in first, so that a bare `autohop index` finishes a run that was killed.
         for source in named:
             store.add_source(source)
         for root, listing in listings.items():
-            _tell_left_out(root, listing)
-            store.set_left_out(root, listing.left_out)
-            gone = owned[root].keys() - set(map(str, listing.files))
-            if gone and _seems_unmounted(root, listing, sources):
-                log.warning("%s is missing or empty; its passages stay in the index", root)
-                continue
-            tally["deleted"] += len(gone)
-            for path in gone:
-                store.delete_document(Path(path))
+            tally["deleted"] += _drop_unlisted(store, root, listing, owned[root].keys(), sources)
     stamps = {p: owned[root].get(str(p)) for root, each in listings.items() for p in each.files}
-    corpora = [path for path in stamps if path in listings and is_corpus(path)]
-    for corpus in corpora:
-        tally[_update_corpus(store, corpus, stamps.pop(corpus))] += 1
+    failures: dict[Path, str] = {}
+    for corpus in [path for path in stamps if path in listings and is_corpus(path)]:
+        try:
+            tally[_update_corpus(store, corpus, stamps.pop(corpus))] += 1
+        except Unreadable as error:
+            failures[corpus] = str(error)
+            tally["skipped"] += 1
     tally += _update_documents(store, stamps)
     if tally["changed"] or tally["deleted"] or tally["skipped"]:
         store.drop_unused_vectors()
-    for path, cause in store.problems(skipped=True).items() if tally["skipped"] else ():
-        if len(roots) == 1 and Path(path) in roots:
-            raise AutohopError(f"{path}: {cause}")
-        if Path(path) in stamps:
-            log.warning("skipped %s: %s", path, cause)
+
+    skipped = store.problems(skipped=True).items()
+    failures |= {Path(file): f"{file}: {cause}" for file, cause in skipped if Path(file) in stamps}
+    if roots and roots <= failures.keys():
+        store.remove(list(roots - {source.path for source in earlier}))
+        raise AutohopError(failures[min(roots)])
+    for failure in failures.values():
+        log.warning("skipped %s", failure)
     return Changes(**tally)
 
 
@@ -101,6 +101,20 @@ def _check_not_empty(
     raise AutohopError(
         f"{root} has no documents{reasons and f' ({reasons})'}: add some, or name another folder"
     )
+
+
+def _drop_unlisted(
+    store: Store, root: Path, listing: Listing, stored: Set[str], sources: Sources
+) -> int:
+    _tell_left_out(root, listing)
+    store.set_left_out(root, listing.left_out)
+    gone = stored - set(map(str, listing.files))
+    if gone and _seems_unmounted(root, listing, sources):
+        log.warning("%s is missing or empty; its passages stay in the index", root)
+        return 0
+    for file in gone:
+        store.delete_document(Path(file))
+    return len(gone)
 
 
 def _seems_unmounted(root: Path, listing: Listing, sources: Sources) -> bool:
@@ -173,9 +187,12 @@ def _update_corpus(store: Store, path: Path, old_stamp: str | None) -> str:
     if (stamp := f"{status.st_size}:{status.st_mtime_ns}") == old_stamp:
         return "unchanged"
     # Reading it through first means that a bad row is found while the old rows still stand.
-    total = sum(1 for _ in read_corpus(path))
+    try:
+        total = sum(1 for _ in read_corpus(path))
+    except AutohopError as error:
+        raise Unreadable(str(error)) from error
     if not total:
-        raise AutohopError(f"{path} has no passages")
+        raise Unreadable(f"{path} has no passages")
     with store.writing():
         store.start_document(path, None)
     rows = read_corpus(path)

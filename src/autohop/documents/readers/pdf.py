@@ -1,5 +1,6 @@
 """PDF: each page's text, or for a scan what Tesseract sees on it."""
 
+import ctypes
 import io
 import os
 import re
@@ -19,6 +20,7 @@ from autohop.errors import Unreadable
 
 _DOTS_AN_INCH = 300
 _LONGEST_SIDE = 5000
+_FIELD_CHARS = 2**16
 _STAMP_CHARS = 100
 """A scanner may add a line or two of real text to a picture of the page."""
 
@@ -33,11 +35,12 @@ def read(data: bytes) -> Iterator[Block]:
     pages: list[list[Line]] = []
     faults: dict[str, list[int]] = defaultdict(list)
     with closing(document):
+        document.init_forms()
         for number in range(1, len(document) + 1):
             pages.append([])
             try:
                 with closing(document[number - 1]) as page:
-                    pages[-1] = _lines(page)
+                    pages[-1] = [*_lines(page), *_filled_fields(page)]
             except (pdfium.PdfiumError, Unreadable) as error:
                 faults[str(error) if isinstance(error, Unreadable) else "damaged"].append(number)
             yield None
@@ -53,6 +56,19 @@ def _lines(page: pdfium.PdfPage) -> list[Line]:
     if len(text) < _STAMP_CHARS and _is_picture(page, has_text=bool(text)):
         return _recognised(page, "scanned, with no text layer")
     return lines
+
+
+def _filled_fields(page: pdfium.PdfPage) -> Iterator[Line]:
+    """What is typed into a form isn't part of the page's text."""
+    raw, buffer = pdfium.raw, (ctypes.c_ushort * _FIELD_CHARS)()
+    for index in range(raw.FPDFPage_GetAnnotCount(page) if page.formenv else 0):
+        field, texts = raw.FPDFPage_GetAnnot(page, index), []
+        for get in (raw.FPDFAnnot_GetFormFieldName, raw.FPDFAnnot_GetFormFieldValue):
+            size = get(page.formenv, field, buffer, ctypes.sizeof(buffer))
+            texts.append(bytes(buffer)[:size].decode("utf-16-le", "replace").rstrip("\0"))
+        raw.FPDFPage_CloseAnnot(field)
+        if texts[1] not in ("", "Off"):
+            yield Line(": ".join(texts), size=0, opens=True)
 
 
 def _is_picture(page: pdfium.PdfPage, has_text: bool) -> bool:

@@ -44,8 +44,9 @@ def _record(value: Any, place: str, owner: str, depth: int) -> Iterator[Block]:
     fields = dict(_fields(value, "", depth))
     lists = {key: each for key, each in fields.items() if isinstance(each, list)}
     cells = {key: each for key, each in fields.items() if isinstance(each, str)}
-    yield Heading(1, owner, place) if any(cells.values()) else None
-    yield table_row(list(cells), list(cells.values()), place)
+    if any(cells.values()):
+        yield Heading(1, owner, place)
+        yield table_row(list(cells), list(cells.values()), place or "top level")
     name = next((cells[key] for key in _NAMES if cells.get(key)), owner)
     for key, items in lists.items():
         for number, item in enumerate(items, 1):
