@@ -174,6 +174,18 @@ def test_slides(read):
     ]
 
 
+def test_a_chart_that_cannot_be_read_costs_only_itself(read):
+    deck, figures = pptx.Presentation(), CategoryChartData()
+    figures.categories = ["May"]
+    figures.add_series("Lifts", [1])
+    slide = deck.slides.add_slide(deck.slide_layouts[5])
+    slide.shapes.title.text = "Costs"
+    plot = slide.shapes.add_chart(XL_CHART_TYPE.AREA, 0, 0, 9, 9, figures).chart.plots[0]
+    plot._element.tag = plot._element.tag.replace("areaChart", "area3DChart")
+    assert read("a.pptx", samples.saved(deck.save)) == [("slide 1", "Costs")]
+    assert read.gaps == ("slide 1: a kind of chart that can't be read",)
+
+
 def test_excel_rows_under_a_title_with_merged_cells(read):
     rows = [["Our cover"], [], [*TABLE[0], "Fee"], [*TABLE[1], 1.5], [None, "Northgate", 2]]
     assert read("a.xlsx", samples.workbook(rows, merge="A4:A5")) == [
@@ -202,6 +214,11 @@ def test_a_file_with_no_text_says_so(read):
     assert (read("a.docx", samples.word()), read.gaps) == ([], ("it has no text",))
 
 
+def test_remarks_above_a_table_are_not_its_header(read):
+    text = "Made,by us,\nFirm,Insurer,Fee\nJølsen,Harbour Mutual,2\n"
+    assert read("a.csv", text)[-1] == ("line 3", f"{ROW}; Fee: 2")
+
+
 def test_each_part_of_a_long_row_says_whose_it_is(read):
     read("a.csv", "Firm,Notes\nJølsen," + "It goes on. " * 100)
     assert [passage.heading for passage in read.passages[1:]] == ["Jølsen"] * 2
@@ -226,10 +243,8 @@ def test_json(read):
 
 
 def test_epub_follows_its_spine(read):
-    chapters = [
-        f"<?xml version='1.0' encoding='utf-8'?><html><body><h1>{n}</h1><p>Café {n}.</p></body></html>"
-        for n in "AB"
-    ]
+    page = "<?xml version='1.0' encoding='utf-8'?><html><h1>{0}</h1><p>Café {0}.</p></html>"
+    chapters = map(page.format, "AB")
     assert read("a.epub", samples.epub(*chapters)) == [("A", "Café A."), ("B", "Café B.")]
     assert read.passages[0].title == "The Book"
 
@@ -257,6 +272,15 @@ def test_mail_with_attachments(read):
         ("message 1", "A"),
         ("message 2", "B"),
     ]
+
+
+def test_a_mail_body_in_two_forms_and_in_pieces(read):
+    message = mail("Café", "Plain.")
+    message.add_alternative("<p>Rich.</p>", subtype="html")
+    message.add_attachment(b"picture", "image", "png", filename="a.png")
+    message.add_attachment("And the rest.", disposition="inline")
+    [(_, text)] = read("a.eml", bytes(message))
+    assert (text.split("\n\n")[1:], read.gaps) == (["Rich.", "And the rest."], ())
 
 
 @pytest.mark.parametrize("line_end", [b"\r\n", b"\r", b"  \n"])

@@ -149,7 +149,9 @@ def assemble(blocks: Iterable[Block]) -> Document:
         title = one_line(clean(opening.text))
     if not draft.pieces and not gaps:
         gaps.append("it has no text")
-    return Document(_short(title), "\n\n".join(draft.pieces), tuple(draft.sections), tuple(gaps))
+    return Document(
+        _short(title), "\n\n".join(draft.pieces), tuple(draft.sections), tuple(dict.fromkeys(gaps))
+    )
 
 
 def _short(text: str) -> str:

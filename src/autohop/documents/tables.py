@@ -15,8 +15,7 @@ from autohop.errors import Unreadable
 from autohop.text import clean, one_line
 
 _DELIMITERS = "\t;,|"
-_MERGES_UP_TO = 2**20
-"""Merged cells are known only once a workbook is loaded whole, which takes much memory."""
+_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 
 
 @dataclass(frozen=True)
@@ -58,17 +57,19 @@ def _regularity(text: str, delimiter: str) -> int:
 def sheets(workbook: bytes) -> Iterator[tuple[str, list[Row]]]:
     """The name and rows of each sheet that isn't hidden. A formula gives its saved value."""
     import openpyxl
+    from openpyxl.worksheet.cell_range import CellRange
 
     limits.checked_zip(workbook)
-    streamed = len(workbook) > _MERGES_UP_TO
     book: Any = openpyxl.load_workbook(io.BytesIO(workbook), read_only=True, data_only=True)
-    whole: Any = None if streamed else openpyxl.load_workbook(io.BytesIO(workbook), data_only=True)
     for sheet in book.worksheets:
         if sheet.sheet_state == "visible":
             sheet.reset_dimensions()  # Some programs state them wrongly.
             cells = ([_shown(cell) for cell in row] for row in sheet.rows)
             grid = {number: row for number, row in enumerate(cells, 1) if any(row)}
-            for merged in whole[sheet.title].merged_cells.ranges if whole else ():
+            # openpyxl tells of merged cells only once it holds the whole workbook in memory.
+            for merged in map(
+                CellRange, map(bytes.decode, _MERGED.findall(sheet._get_source().read()))
+            ):
                 _fill_down(grid, merged.min_col - 1, merged.min_row, merged.max_row)
             yield sheet.title, [Row(number, tuple(row)) for number, row in grid.items()]
 

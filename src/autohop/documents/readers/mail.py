@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from email.message import EmailMessage
 from pathlib import PurePath
+from typing import Any
 
 from autohop.documents import formats, limits
 from autohop.documents.document import Block, Gap, Heading, Paragraph, Title
@@ -14,6 +15,7 @@ from autohop.documents.readers import html
 from autohop.errors import Unreadable
 from autohop.text import one_line
 
+_NO_TEXT = re.compile("^image/|-signature$")
 _HEADERS = ("From", "To", "Cc", "Date")
 
 
@@ -46,39 +48,46 @@ def _message(mail: EmailMessage, place: str, depth: int) -> Iterator[Block]:
     own = place or "message"
     yield Heading(1, str(mail["Subject"] or ""), own)
     yield Paragraph("\n".join(f"{name}: {mail[name]}" for name in _HEADERS if mail[name]), own)
-    # The HTML form has the tables.
-    if body := mail.get_body(("html", "plain")):
-        text = decode(_content(body), body.get_content_charset())
-        is_html = body.get_content_subtype() == "html"
-        for block in html.from_markup(text) if is_html else [Paragraph(text)]:
-            if isinstance(block, Paragraph):
-                yield replace(block, place=own)
-            elif isinstance(block, Heading):
-                yield Heading(block.level + 1, block.text, own)
-    for part in _attachments(mail):
+    for part in _parts(mail):
         name = one_line(part.get_filename() or "")
         within = ", ".join(filter(None, (place, f"attachment {name}".strip())))
         suffix = PurePath(name).suffix.lower()
-        if part.get_content_type() == "message/rfc822":
+        if part.get_content_maintype() == "text" and not name:
+            yield from _body(part, own)
+        elif part.get_content_type() == "message/rfc822":
             yield from _message(part.get_content(), within, depth + 1)
         elif suffix == ".eml":
             yield from _message(_parse(_content(part)), within, depth + 1)
         elif suffix in formats.READERS and suffix != ".mbox":
             yield from _attachment(_content(part), name, within)
-        elif name and part.get_content_maintype() != "image":
+        elif name and not _NO_TEXT.search(part.get_content_type()):
             yield Gap(f"{within}: not a format that autohop reads")
 
 
-def _attachments(mail: EmailMessage) -> Iterator[EmailMessage]:
-    """Signed mail, and Apple's, keep theirs a level or two down."""
-    for part in mail.iter_parts():
-        if isinstance(part, EmailMessage) and part.get_content_maintype() == "multipart":
-            yield from _attachments(part)
-        elif isinstance(part, EmailMessage):
-            yield part
+def _parts(part: Any) -> Iterator[EmailMessage]:
+    """The pieces of the body and the attachments, in order."""
+    if part.get_content_maintype() != "multipart" or not part.is_multipart():
+        yield part
+        return
+    inner = list(part.iter_parts())
+    if part.get_content_subtype() == "alternative":  # The last is the richest, and has the tables.
+        inner = [each for each in inner if each.get_content_subtype() != "calendar"][-1:]
+    for each in inner:
+        yield from _parts(each)
 
 
-def _content(part: email.message.Message) -> bytes:
+def _body(part: EmailMessage, place: str) -> Iterator[Block]:
+    text = decode(_content(part), part.get_content_charset())
+    for block in (
+        html.from_markup(text) if part.get_content_subtype() == "html" else [Paragraph(text)]
+    ):
+        if isinstance(block, Paragraph):
+            yield replace(block, place=place)
+        elif isinstance(block, Heading):
+            yield Heading(block.level + 1, block.text, place)
+
+
+def _content(part: EmailMessage) -> bytes:
     payload = part.get_payload(decode=True)
     return payload if isinstance(payload, bytes) else b""
 

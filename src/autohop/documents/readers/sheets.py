@@ -21,9 +21,8 @@ def workbook(data: bytes) -> Iterator[Block]:
 
 
 def _rows(rows: list[Row], unit: str) -> Iterator[Block]:
-    """The header is the first row that is well filled. Rows above it are titles and remarks."""
-    filled = [sum(map(bool, row.cells)) for row in rows[:_HEADER_WITHIN]]
-    first = next((i for i, count in enumerate(filled) if count > max(filled) / 2), 0)
+    """The rows above the header are titles and remarks."""
+    first = _header(rows[:_HEADER_WITHIN])
     for row in rows[:first]:
         yield Paragraph(" ".join(filter(None, row.cells)), f"{unit} {row.number}")
     for header in rows[first : first + 1]:
@@ -32,3 +31,11 @@ def _rows(rows: list[Row], unit: str) -> Iterator[Block]:
         for row in rows[first + 1 :]:
             if row.cells != header.cells:
                 yield table_row(header.cells, row.cells, f"{unit} {row.number}")
+
+
+def _header(rows: list[Row]) -> int:
+    """The first row that is well filled, unless a fuller one stands just above the figures."""
+    filled = [sum(map(bool, row.cells)) for row in rows]
+    wide = [i for i, count in enumerate(filled) if count > max(filled) / 2] or [0]
+    figures = next((i for i in wide if rows and any(c[:1].isdigit() for c in rows[i].cells)), 0)
+    return figures - 1 if figures > wide[0] and filled[figures - 1] > filled[wide[0]] else wide[0]

@@ -9,7 +9,7 @@ from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.shapes.group import GroupShape
 
 from autohop.documents import limits
-from autohop.documents.document import Block, Heading, Paragraph, table
+from autohop.documents.document import Block, Gap, Heading, Paragraph, table
 from autohop.text import one_line
 
 _RUNNING = (PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER)
@@ -40,9 +40,14 @@ def _shapes(shapes: Iterable[Any], place: str) -> Iterator[Block]:
                 [[one_line(c.text) for c in row.cells] for row in shape.table.rows], place
             )
         elif getattr(shape, "has_chart", False):
-            for plot in shape.chart.plots:
-                figures = (
-                    ["" if v is None else f"{v:.15g}" for v in s.values] for s in plot.series
-                )
-                rows = zip(map(str, plot.categories), *figures, strict=False)
-                yield from table([["", *(series.name for series in plot.series)], *rows], place)
+            try:
+                yield from _chart(shape.chart, place)
+            except (NotImplementedError, ValueError):
+                yield Gap(f"{place}: a kind of chart that can't be read")
+
+
+def _chart(chart: Any, place: str) -> Iterator[Block]:
+    for plot in chart.plots:
+        figures = (["" if v is None else f"{v:.15g}" for v in s.values] for s in plot.series)
+        rows = zip(map(str, plot.categories), *figures, strict=False)
+        yield from table([["", *(series.name for series in plot.series)], *rows], place)
