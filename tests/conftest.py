@@ -53,6 +53,12 @@ def office(tmp_path_factory):
 
 
 @pytest.fixture
+def index():
+    with Index("index", embedder="none") as opened:
+        yield opened
+
+
+@pytest.fixture
 def server():
     with FakeServer() as fake:
         yield fake

@@ -3,18 +3,21 @@
 import json
 import subprocess
 from email.message import EmailMessage
+from pathlib import Path
 
 import docx
 import pptx
 import pytest
 import samples
+from hypothesis import given
+from hypothesis import strategies as st
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 from real_servers import program
 
 from autohop import AutohopError
 from autohop.documents import limits
-from autohop.documents.formats import read_document
+from autohop.documents.formats import parse, read_document
 from autohop.documents.split import split
 
 TABLE = [["Firm", "Insurer"], ["Jølsen", "Harbour Mutual"]]
@@ -101,6 +104,23 @@ def test_markdown_rows_keep_their_columns_and_lines(read):
         ("Cover, line 6", "Firm: a; Insurer: b"),
         ("Cover, line 8", "End."),
     ]
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from(["h1", "h2", "h3", "h4", "p", "li"]), st.integers(1, 30)))
+)
+def test_no_word_of_a_page_is_lost(parts):
+    texts = [" ".join(f"w{i}x{n}" for n in range(count)) for i, (_, count) in enumerate(parts)]
+    page = "".join(f"<{tag}>{text}</{tag}>" for (tag, _), text in zip(parts, texts, strict=True))
+    found = split(parse(page.encode(), "a.html"), Path("a.html"))
+    assert set(" ".join(texts).split()) <= {
+        w for p in found for w in f"{p.heading} {p.text}".split()
+    }
+
+
+@pytest.mark.parametrize("page", ["<main>A</main><main>B</main>", "<body><p>A</p></body><p>B"])
+def test_sloppy_pages_are_read_whole(read, page):
+    assert read("a.html", page) == [("paragraph 1", "A\n\nB")]
 
 
 def test_a_box_does_not_head_what_follows_it(read):

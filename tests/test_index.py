@@ -15,12 +15,6 @@ from autohop.search.update import Changes
 
 
 @pytest.fixture
-def index():
-    with Index("index", embedder="none") as opened:
-        yield opened
-
-
-@pytest.fixture
 def embedded(monkeypatch):
     """The texts that get embedded, by an embedder that takes no time."""
     texts = []

@@ -11,12 +11,6 @@ from autohop import AutohopError, Index, ask
 
 
 @pytest.fixture
-def index():
-    with Index("index", embedder="none") as opened:
-        yield opened
-
-
-@pytest.fixture
 def files(write):
     def files(*names):
         for name in names:

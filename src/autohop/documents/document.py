@@ -92,16 +92,21 @@ class _Draft:
         self.length = 0
         self.sections: list[Section] = []
         self._above: dict[int, str] = {}
-        self._bare: Heading | None = None
+        self._bare: list[Heading] = []
         self._open_under: tuple[tuple[str, ...], str] | None = None
 
     def head(self, heading: Heading) -> None:
-        # A heading with nothing under it would be lost, so it stands as its own text.
-        if self._bare and heading.level <= self._bare.level:
-            self.write(Paragraph(self._bare.text, self._bare.place))
+        """A heading that no passage would carry whole stands as text of its own."""
+        text = one_line(clean(heading.text))
+        is_crowded = text and len(self._bare) == _NEAREST_HEADINGS
+        if self._bare and (heading.level <= self._bare[-1].level or is_crowded):
+            self.write(Paragraph(self._bare[-1].text, self._bare[-1].place))
         self._above = {level: text for level, text in self._above.items() if level < heading.level}
-        if text := one_line(clean(heading.text)):
-            self._above[heading.level], self._bare = _short(text), heading
+        if text:
+            self._above[heading.level] = _short(text)
+            self._bare.append(heading)
+        if text != _short(text):
+            self.write(Paragraph(text, heading.place))
 
     def write(self, paragraph: Paragraph) -> None:
         """Paragraphs share a section while they fit one passage, so that few are cut."""
@@ -121,7 +126,7 @@ class _Draft:
                 start, shown = self.sections.pop().start, last.place or shown
         self.sections.append(Section(headings, start, end, shown))
         self.pieces.append(text)
-        self.length, self._bare = end + 2, None
+        self.length, self._bare = end + 2, []
         self._open_under = None if paragraph.subject else (headings, place)
         limits.check_size(self.length, limits.TEXT_BYTES)
 

@@ -80,11 +80,10 @@ class Index:
     def embed(self) -> None:
         """Give vectors to the passages that have none. No file is read."""
         store = self._existing()
-        embedder = self._wanted_embedder or store.embedder() or EMBEDDER
-        if embedder == store.embedder() and not self.count_unembedded():
+        if self._embedder() == store.embedder() and not self.count_unembedded():
             return
         with self._lock("embedder"):
-            embedder = self._wanted_embedder or store.embedder() or EMBEDDER
+            embedder = self._embedder()
             if embedder != store.embedder():
                 if embedder != "none":
                     embedders.embed(
@@ -98,18 +97,7 @@ class Index:
         """Take out the sources at or below `paths`. Returns how many files went."""
         store, roots = self._existing(), [_resolve(path) for path in paths]
         with self._lock("writer"):
-            sources = Sources(store.sources())
-            going = {s.path for s in sources if any(map(s.path.is_relative_to, roots))}
-            staying = Sources(source for source in sources if source.path not in going)
-            for root in roots:
-                for outer in staying.holding(str(root))[:1]:
-                    if any(file.is_relative_to(root) for file in staying.listing(outer).files):
-                        raise UsageError(
-                            f"{root} would come back with {outer.path}: leave it out with `autohop "
-                            f"index {outer.path} --exclude /{root.relative_to(outer.path)}`"
-                        )
-                if not any(path.is_relative_to(root) for path in going):
-                    raise UsageError(f"{root} is not a source: `autohop status` lists them")
+            Sources(store.sources()).check_removable(roots)
             removed = store.remove(roots)
             store.drop_unused_vectors()
         return removed
@@ -163,8 +151,7 @@ class Index:
 
     def count_unembedded(self) -> int:
         """How many passages `embed` has to do."""
-        store = self._existing()
-        embedder = self._wanted_embedder or store.embedder() or EMBEDDER
+        store, embedder = self._existing(), self._embedder()
         if embedder == "none":
             return 0
         return store.count_unembedded() if embedder == store.embedder() else store.count_passages()
@@ -183,6 +170,9 @@ class Index:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _embedder(self) -> str:
+        return self._wanted_embedder or self._existing().embedder() or EMBEDDER
 
     def _open(self, create: bool = False) -> Store | None:
         if not self._store and (create or (self.path / FILE_NAME).exists()):

@@ -1,7 +1,7 @@
 """The folders and files that an index was given, each with the caller's rules for it."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from autohop.documents.corpus import is_corpus
 from autohop.documents.folders import UNKNOWN, Globs, Listing, list_folder
 from autohop.documents.formats import READERS
-from autohop.errors import AutohopError
+from autohop.errors import AutohopError, UsageError
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,19 @@ class Sources:
         if exclude and exclude.verdict(str(root), is_folder=True) and source.exclude is None:
             exclude = None
         return list_folder(root, include, exclude, holders[-1].path, self._by_path)
+
+    def check_removable(self, roots: Sequence[Path]) -> None:
+        going = {s.path for s in self if any(map(s.path.is_relative_to, roots))}
+        staying = Sources(source for source in self if source.path not in going)
+        for root in roots:
+            for outer in staying.holding(str(root))[:1]:
+                if any(file.is_relative_to(root) for file in staying.listing(outer).files):
+                    raise UsageError(
+                        f"{root} would come back with {outer.path}: leave it out with "
+                        f"`autohop index {outer.path} --exclude /{root.relative_to(outer.path)}`"
+                    )
+            if not any(path.is_relative_to(root) for path in going):
+                raise UsageError(f"{root} is not a source: `autohop status` lists them")
 
 
 def _nearest(rule: str, holders: list[Source]) -> Globs | None:

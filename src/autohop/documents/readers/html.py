@@ -47,14 +47,17 @@ def from_markup(markup: str) -> Iterator[Block]:
     page = lxml.html.document_fromstring(markup.encode() if markup.strip() else b"<p>", parser)
     limits.check_nesting(_depth(page))
     stated = one_line(page.findtext("head/title") or "")
-    main = page.xpath("//main | //*[@role='main']") or page.xpath("body") or [page]
-    for element in [*main[0].xpath(_UNSEEN), *filter(_is_navigation, main[0].iterdescendants("*"))]:
+    for head in page.findall("head"):
+        head.drop_tree()
+    mains = page.xpath("//main | //*[@role='main'][not(ancestor::main or descendant::main)]")
+    main = mains[0] if len(mains) == 1 else page
+    for element in [*main.xpath(_UNSEEN), *filter(_is_navigation, main.iterdescendants("*"))]:
         if element.getparent() is not None:
             element.drop_tree()
     # A page's title often has the site's name after its own.
-    first = next((_text(heading) for heading in main[0].iter(*_HEADINGS)), "")
+    first = next((_text(heading) for heading in main.iter(*_HEADINGS)), "")
     yield Title(first if first and stated.startswith(first) else stated)
-    yield from _blocks(main[0], 0)
+    yield from _blocks(main, 0)
 
 
 def _depth(page: Element) -> int:
@@ -69,7 +72,7 @@ def _is_navigation(element: Element) -> bool:
     names = f"{element.tag} {element.get('class', '')} {element.get('id', '')}"
     if _NAVIGATION.search(names):
         return True
-    if element.tag in (*_HEADINGS, "a") or not _MAYBE_NAVIGATION.search(names):
+    if element.tag in (*_HEADINGS, "a", "body") or not _MAYBE_NAVIGATION.search(names):
         return False
     linked = sum(len(_text(link)) for link in element.iterfind(".//a[@href]"))
     return linked > _LINK_SHARE * len(_text(element)) and element.find(".//h1") is None
