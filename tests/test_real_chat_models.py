@@ -66,6 +66,13 @@ def test_probabilities_and_a_begun_turn(model):
     assert Meter(model).complete(Request((question, begun), 1)).text == "Paris"
 
 
+@pytest.mark.parametrize("model", ["ollama", "llama.cpp", "hf"], indirect=True)
+def test_sampling_follows_its_seed(model):
+    requests = [asking("Invent a name.", temperature=1, seed=seed) for seed in (3, 1, 1, 2)]
+    _, first, again, other = (Meter(model).complete(request).text for request in requests)
+    assert first == again != other
+
+
 @pytest.mark.parametrize("model", ["ollama", "llama.cpp"], indirect=True)
 def test_the_loop_ends_with_a_stated_reason(model):
     result = ask(QUESTION, search, model=model, max_searches=2)

@@ -26,6 +26,7 @@ app.command()(indexing.remove)
 app.command("eval")(evaluation.evaluate)
 app.command()(evaluation.report)
 app.command()(training.synthesize)
+app.command()(training.export)
 app.command()(training.train)
 
 

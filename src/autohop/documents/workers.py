@@ -10,9 +10,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections import deque
 from collections.abc import Generator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,8 +21,7 @@ from autohop.documents.formats import read_document
 from autohop.documents.passage import Passage
 from autohop.documents.split import split
 from autohop.errors import AutohopError, Unreadable
-
-_AHEAD = 4
+from autohop.parallel import in_order
 
 
 @dataclass(frozen=True)
@@ -52,16 +49,9 @@ def read_all(paths: Sequence[Path], processes: int) -> Generator[Reading, None, 
         finally:
             idle.put(worker)
 
-    pool, waiting = ThreadPoolExecutor(processes), deque[Future[Reading]]()
     try:
-        for path in paths:
-            waiting.append(pool.submit(read, path))
-            if len(waiting) > _AHEAD * processes:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
+        yield from in_order(read, paths, processes)
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
         for worker in workers:
             worker.kill()
 

@@ -41,13 +41,13 @@ class Collection:
 
     def retriever_for(self, question: Question) -> Retriever:
         if not self.without_gold:
-            return self._retriever
+            return self.retriever
         key = self.key(question)
 
         def search(query: str, k: int) -> list[Passage]:
             wanted = k + len(key.gold_ids + key.gold_titles)
             while True:  # A gold title may head many passages.
-                hits = retrieve(self._retriever, query, wanted)
+                hits = retrieve(self.retriever, query, wanted)
                 others = [hit for hit in hits if not key.is_gold(hit)]
                 if len(others) >= k or len(hits) < wanted:
                     return others[:k]
@@ -70,7 +70,7 @@ class Collection:
         """All that decides what a search returns."""
         if name := self.retriever_name:
             is_url = "://" in name
-            described = str(self._retriever) if is_url else f"{name} ({load_object(name)[1]})"
+            described = str(self.retriever) if is_url else f"{name} ({load_object(name)[1]})"
             return {"retriever": described, "without_gold": self.without_gold}
         embedder = "none" if self.mode == "keyword" else self.embedder or defaults.EMBEDDER
         return {
@@ -82,7 +82,7 @@ class Collection:
         }
 
     @cached_property
-    def _retriever(self) -> Retriever:
+    def retriever(self) -> Retriever:
         if self.retriever_name and "://" in self.retriever_name:
             from autohop.search.remote import RemoteRetriever
 

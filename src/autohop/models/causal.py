@@ -41,17 +41,22 @@ class CausalModel:
         visible, growth = VisibleText(request.stop, request.thinking), Growth()
         written: list[int] = []
         scored: list[Token] = []
-        cache = None
+        cache, chance = None, torch.Generator().manual_seed(request.seed)
         while len(written) < request.max_tokens and not visible.stopped:
             with torch.inference_mode():
                 ids = torch.tensor([written[-1:] or prompt], device=self._model.device)
                 output = self._model(ids, past_key_values=cache, use_cache=True)
-            cache, token = output.past_key_values, int(output.logits[0, -1].argmax())
+            cache, logits = output.past_key_values, output.logits[0, -1].float().cpu()
+            token = int(logits.argmax())
+            if request.temperature:
+                token = int(
+                    (logits / request.temperature).softmax(0).multinomial(1, generator=chance)
+                )
             if token in self._ends:
                 break
             written.append(token)
             if request.scored:
-                probability = float(output.logits[0, -1].float().softmax(0)[token])
+                probability = float(logits.softmax(0)[token])
                 scored.append(Token(self._tokenizer.decode([token]), probability))
             # A character that spans two tokens shows as U+FFFD until the second has come.
             yield visible.add(growth(self._tokenizer.decode(written).rstrip("\ufffd")))

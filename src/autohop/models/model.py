@@ -13,7 +13,7 @@ class Message:
 
 @dataclass(frozen=True)
 class Request:
-    """One greedy completion. Only Flan-T5 heeds `prefix` and `avoid`.
+    """One completion. Only Flan-T5 heeds `prefix` and `avoid`, and it is always greedy.
 
     If the last message is the assistant's, the reply is what follows it in the same turn.
     """
@@ -26,6 +26,8 @@ class Request:
     avoid: str = ""
     """The reply doesn't use the token that this starts with."""
     timeout: float | None = None
+    temperature: float = 0
+    seed: int = 0
     scored: bool = False
     """Ask for the reply's `tokens`."""
     thinking: bool = False

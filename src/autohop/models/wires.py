@@ -41,7 +41,7 @@ class Wire(Protocol):
 class OpenAI:
     path = "/chat/completions"
     context_size = 16384
-    dispensable = ("max_tokens", "temperature", "stop", "stream_options", "logprobs")
+    dispensable = ("max_tokens", "temperature", "stop", "stream_options", "logprobs", "seed")
     _continuing = (("continue_final_message", True), ("add_generation_prompt", False))
 
     def body(self, model: str, request: Request, context_size: int) -> Json:
@@ -49,11 +49,12 @@ class OpenAI:
             "model": model,
             "messages": [asdict(message) for message in request.messages],
             "max_tokens": request.max_tokens,
-            "temperature": 0,
+            "temperature": request.temperature,
             "stream": True,
             "stream_options": {"include_usage": True},
             **({"stop": list(request.stop)} if request.stop else {}),
             **({"logprobs": True} if request.scored else {}),
+            **({"seed": request.seed} if request.temperature else {}),
             **dict(self._continuing if request.begun else ()),
         }
 
@@ -76,7 +77,12 @@ class Ollama:
     dispensable = ()
 
     def body(self, model: str, request: Request, context_size: int) -> Json:
-        options = {"num_ctx": context_size, "num_predict": request.max_tokens, "temperature": 0}
+        options = {
+            "num_ctx": context_size,
+            "num_predict": request.max_tokens,
+            "temperature": request.temperature,
+        }
+        options |= {"seed": request.seed} if request.temperature else {}
         return {
             "model": model,
             "messages": [asdict(message) for message in request.messages],
@@ -107,7 +113,7 @@ class Anthropic:
             "model": model,
             "messages": [asdict(m) for m in request.messages if m.role != "system"],
             "max_tokens": request.max_tokens,
-            "temperature": 0,
+            "temperature": request.temperature,
             "stream": True,
             **({"system": system} if system else {}),
             **({"stop_sequences": list(request.stop)} if request.stop else {}),

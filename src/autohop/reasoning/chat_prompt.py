@@ -1,6 +1,7 @@
 """Render a trace as a chat that fits the model's context."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from autohop.errors import ModelError
 from autohop.models.model import Message
@@ -83,6 +84,16 @@ def render(
         if fits(messages):
             return tuple(messages)
     raise ModelError("the question and its notes don't fit the model's context: raise its size")
+
+
+def transcript(trace: Trace, answer: str | None) -> tuple[Message, ...]:
+    """A finished dialogue for training: the chat that its last turn would see, and that turn."""
+    *earlier, noted, last = trace.steps
+    unnoted = Trace(trace.question, (*earlier, replace(noted, notes=())))
+    lines = [f"Thought: {one_line(last.reasoning)}", *_note_lines(noted.notes, trace)]
+    reply = "\n".join([*lines, f"Answer: {answer}" if answer else "Not found"])
+    chat = render(unnoted, "search", None, short=True, can_read=False, fits=lambda _: True)
+    return (*chat, Message("assistant", reply))
 
 
 def _economies(trace: Trace) -> Iterator[tuple[int, bool, int | None]]:

@@ -1,8 +1,10 @@
-"""Render dialogues into the calls that the built-in model makes."""
+"""Render dialogues into the calls that a model makes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from autohop.models.model import Message
+from autohop.reasoning import chat_prompt
 from autohop.reasoning import plan_read_format as form
 from autohop.reasoning.dialect import GiveUp, Search
 from autohop.training.dialogues import Dialogue
@@ -30,3 +32,16 @@ def reading(dialogue: Dialogue) -> Iterator[Example]:
         if step.query and passages and all(note.citations for note in step.notes):
             reply = step.notes[0].text if step.notes else form.UNANSWERABLE
             yield Example(form.read_prompt(step.query, passages), reply)
+
+
+def chats(dialogue: Dialogue, dialect: str) -> Iterator[tuple[Message, ...]]:
+    """One chat for the dialogue, or in `plan-read` one for each call.
+
+    A chat model reads its own notes from the passages, so it can't learn from notes that were
+    taken on trust.
+    """
+    if dialect == "plan-read":
+        for example in (*planning(dialogue), *reading(dialogue)):
+            yield Message("user", example.prompt), Message("assistant", example.reply)
+    elif dialogue.trace.count("search") and all(n.citations for n in dialogue.trace.notes()):
+        yield chat_prompt.transcript(dialogue.trace, dialogue.answer)

@@ -60,7 +60,7 @@ def synthesize(
                 break
         else:
             return Dialogue(question.id, _closed(trace), None)
-    comparison = _comparison(question, trace)
+    comparison = comparison_in(question, trace)
     return Dialogue(question.id, _closed(trace), question.answers[0], comparison)
 
 
@@ -89,7 +89,7 @@ def _closed(trace: Trace) -> Trace:
     return trace.then(Step("answer", learned(trace)))
 
 
-def _comparison(question: Question, trace: Trace) -> Comparison | None:
+def comparison_in(question: Question, trace: Trace) -> Comparison | None:
     """The comparing step that turns the notes into the gold answer, if there is one."""
     options = _options(trace)
     ends = chain_ends(options, trace) if options else None
