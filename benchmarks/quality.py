@@ -89,6 +89,13 @@ def gap(board: Scoreboard, method: str, other: str, measure: str = "f1") -> str:
     return shown(paired.measures[measure], measure, sign="+")
 
 
+def searches_on(kind: str) -> str:
+    """On the MuSiQue questions whose type begins so."""
+    results = run_of(broad["musique"], "autohop").results
+    counts = [summary.searches(each) for each in results if str(each.key.type).startswith(kind)]
+    return shown(summary.estimate(counts), "searches")
+
+
 def markdown(table: Table) -> str:
     header, *rows = table
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
@@ -129,6 +136,6 @@ page = template.render(
     close_up=close_up,
     varied=varied,
     quotations=[found for name in SETS for found in verbatim(name)],
-    **{helper.__name__: helper for helper in (score, gap, markdown, shown, run_of)},
+    **{helper.__name__: helper for helper in (score, gap, markdown, searches_on, run_of)},
 )
 (DOCS / "benchmarks.md").write_text(page, "utf-8")

@@ -67,11 +67,6 @@ class Estimate:
     low: float
     high: float
 
-    @property
-    def is_clear(self) -> bool:
-        """Whether the interval leaves out zero."""
-        return self.low > 0 or self.high < 0
-
 
 Estimates = dict[str, Estimate | None]
 
