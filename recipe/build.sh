@@ -24,4 +24,4 @@ for corpus in "$work"/office?-corpus.jsonl; do
     make "$name" "$work/$name.jsonl" --corpus "$corpus" --withhold 0.35
 done
 
-autohop train "$work"/dialogues/*.jsonl --reading-tokens 480000 --out "$work/model"
+autohop train "$work"/dialogues/*.jsonl --reading-tokens 480000 --validation 0 --out "$work/model"

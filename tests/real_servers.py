@@ -51,18 +51,26 @@ def serving(command, health, env=None):
 
 
 @contextmanager
-def ollama(home):
-    """Yields the address, and the GGUF file that importing the weights made."""
+def ollama(home, merged=None):
+    """Serves `merged` or else SmolLM2, as "smol". Yields the address and the GGUF file."""
     from huggingface_hub import snapshot_download
 
     host = f"127.0.0.1:{free_port()}"
     env = {**os.environ, "HOME": str(home), "OLLAMA_HOST": host, "OLLAMA_NO_CLOUD": "1"}
     env["OLLAMA_MODELS"] = str(home / "models")
     with serving([program("ollama"), "serve"], f"http://{host}", env):
-        shutil.copytree(snapshot_download(CHAT_MODEL, allow_patterns=CHAT_FILES), home / "weights")
-        recipe = f'FROM ./weights\nTEMPLATE """{TEMPLATE}"""\nPARAMETER num_thread 1\n'
-        (home / "Modelfile").write_text(recipe)
-        subprocess.run(["ollama", "create", "smol"], cwd=home, env=env, check=True)
+        if not merged:
+            weights = snapshot_download(CHAT_MODEL, allow_patterns=CHAT_FILES)
+            shutil.copytree(weights, home / "weights")
+            recipe = f'FROM ./weights\nTEMPLATE """{TEMPLATE}"""\nPARAMETER num_thread 1\n'
+            (home / "Modelfile").write_text(recipe)
+        subprocess.run(
+            ["ollama", "create", "smol"],
+            cwd=merged or home,
+            env=env,
+            check=True,
+            capture_output=True,
+        )
         yield host, max((home / "models" / "blobs").glob("*"), key=is_gguf)
 
 

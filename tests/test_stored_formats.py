@@ -1,5 +1,6 @@
 """What a release stored must open in every later one. Never regenerate the files in stored/."""
 
+import hashlib
 import shutil
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import pytest
 
 from autohop import Index
 from autohop.training.dialogues import read_dialogues
-from autohop.training.examples import planning, reading
+from autohop.training.examples import chats, planning, reading
 
 V1 = Path(__file__).parent / "stored" / "v1"
 
@@ -42,3 +43,9 @@ def test_dialogues_version_1_and_the_text_that_version_1_models_were_trained_on(
         "Lifts: There are two lifts. Our lifts are maintained by Jølsen Elevator. "
         "Who maintains our lifts?"
     )
+
+
+def test_the_text_that_short_chat_version_1_models_were_trained_on():
+    [chat] = chats(next(read_dialogues(V1 / "dialogues.jsonl")), "chat")
+    text = "\n".join(f"{message.role}: {message.content}" for message in chat)
+    assert hashlib.sha256(text.encode()).hexdigest()[:16] == "ebc79ba39b9d7dad", text

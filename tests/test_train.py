@@ -1,31 +1,69 @@
-"""Training for real, on flan-t5-small."""
+"""Training for real: on flan-t5-small, and on real architectures with very few weights."""
 
+import json
+import shutil
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
+import httpx
 import pytest
+import real_servers
 from scripted import search
 from test_synthesis import LIFTS
 
 from autohop import AutohopError, ask, load_model
+from autohop.models.model import Message, Request
+from autohop.reasoning.meter import Meter
+from autohop.training.batches import IGNORED, hold_out
+from autohop.training.dialogues import read_dialogues
+from autohop.training.examples import chats
+from autohop.training.settings import Settings
 from autohop.training.synthesis import synthesize
 
-pytest.importorskip("torch")
-from autohop.training import train as training
+torch = pytest.importorskip("torch")
+from safetensors.torch import load_file  # noqa: E402
+from tiny import tiny  # noqa: E402
 
-DIALOGUES = [synthesize(LIFTS, search, 2, withhold=0, seed=0)]
-SETTINGS = training.Settings("google/flan-t5-small", 60, 2e-3, 8, None, 0)
+from autohop.training import saving  # noqa: E402
+from autohop.training.base import Base  # noqa: E402
+from autohop.training.encoding import encode_chat  # noqa: E402
+from autohop.training.team import Team  # noqa: E402
+from autohop.training.train import train  # noqa: E402
+
+V1 = Path(__file__).parent / "stored" / "v1"
+DIALOGUE = synthesize(LIFTS, search, 2, withhold=0, seed=0)
+MANY = [replace(DIALOGUE, trace=replace(DIALOGUE.trace, question=f"Who is {n}?")) for n in range(6)]
 
 
-def test_a_trained_model_answers_as_it_was_taught(tmp_path, monkeypatch):
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("AUTOHOP_CACHE", str(tmp_path / "cache"))
-    training.train(DIALOGUES, Path("model"), SETTINGS)
-    result = ask(LIFTS.text, search, model="model", top_k=2)
+
+
+def check_taught(model):
+    result = ask(LIFTS.text, search, model=model, top_k=2)
     assert (result.answer, result.grounded) == ("Harbour Mutual", True)
     assert result.steps[1].query == "Who insures Jølsen Elevator?"
 
+
+def written(dialogues):
+    Path("dialogues.jsonl").write_text(
+        "".join(json.dumps(each.to_dict()) + "\n" for each in dialogues)
+    )
+    return "dialogues.jsonl"
+
+
+def test_an_adapter_on_flan_t5_answers_as_it_was_taught_and_so_does_its_merge():
+    settings = Settings("google/flan-t5-small", 60, 2e-3, 8)
+    train([DIALOGUE], Path("model"), settings)
+    check_taught("model")
+    saving.merge(Path("model"), Path("merged"))
+    check_taught("merged")
+
     with pytest.raises(AutohopError, match="already holds a trained model"):
-        training.train(DIALOGUES, Path("model"), SETTINGS)
+        train([DIALOGUE], Path("model"), settings)
     manifest = Path("model/autohop.json")
     manifest.write_text(
         manifest.read_text().replace('"dialect_version": 1', '"dialect_version": 9')
@@ -34,24 +72,128 @@ def test_a_trained_model_answers_as_it_was_taught(tmp_path, monkeypatch):
         load_model("model")
 
 
-def test_a_resumed_run_equals_an_unbroken_one(monkeypatch):
-    settings = replace(SETTINGS, epochs=8)
-    monkeypatch.setattr(training, "CHECKPOINT_STEPS", 2)
-    training.train(DIALOGUES, Path("whole"), settings)
-    learn, calls = training._learn, []
+def test_all_the_weights_of_another_encoder_decoder():
+    train([DIALOGUE], Path("model"), Settings(tiny("t5"), 200, 1e-2, full=True))
+    check_taught("model")
 
-    def dying(*arguments):
-        calls.append(1)
-        if len(calls) == 6:
+
+def test_a_causal_model_is_trained_merged_and_served_by_ollama(tmp_path):
+    train([DIALOGUE], Path("model"), Settings(tiny("llama"), 100, 1e-2, full=True))
+    check_taught("model")
+    saving.merge(Path("model"), Path("merged"))
+    # Plain words, since Ollama's import splits punctuation otherwise than this tokenizer does.
+    roles = ("system", "user", "assistant", "user")
+    request = Request(
+        tuple(Message(role, f"Words of the {role}") for role in roles), 3, scored=True
+    )
+    own = Meter(load_model("merged")).complete(request)
+    with real_servers.ollama(tmp_path, tmp_path / "merged") as (host, _):
+        served = Meter(load_model("ollama:smol", base_url=host)).complete(request)
+        facts = httpx.post(f"http://{host}/api/show", json={"model": "smol"}).json()["model_info"]
+    assert (served.input_tokens, served.text) == (own.input_tokens, own.text)
+    assert served.tokens[0].probability == pytest.approx(own.tokens[0].probability, abs=0.05)
+    assert facts["llama.rope.freq_base"] == 100_000
+
+
+def test_a_causal_adapter_and_its_merge_are_the_same_model():
+    from autohop.models import pretrained
+
+    train([DIALOGUE], Path("model"), Settings(tiny("gpt2"), 5, 1e-2))
+    saving.merge(Path("model"), Path("merged"))
+    models = [("gpt2", None), ("gpt2", Path("model")), ("merged", None)]
+    base, adapted, merged = (pretrained.ready(*m)(torch.arange(9)[None]).logits for m in models)
+    assert (adapted - merged).abs().max() < (adapted - base).abs().max() / 10
+    assert load_model("model").dialect == "short-chat"
+
+
+REWRITING = (
+    "{% for m in messages %}<{{ m.role }}>{{ '(hm)' if loop.last and m.role == 'assistant' }}"
+    "{{ m.content }}<|im_end|>{% endfor %}{{ '<assistant>(hm)' if add_generation_prompt }}"
+)
+
+
+@pytest.mark.parametrize(
+    ("kind", "template", "examples"),
+    [("llama", None, 1), ("gpt2", None, 1), ("llama", REWRITING, 3)],
+)
+def test_the_loss_covers_the_replies_and_nothing_else(kind, template, examples):
+    tokenizer = Base(Settings(tiny(kind))).tokenizer
+    tokenizer.chat_template = template or tokenizer.chat_template
+    [chat] = chats(DIALOGUE, "chat")
+    pairs = list(encode_chat(chat, tokenizer))
+    taught = [label for _, labels in pairs for label in labels if label != IGNORED]
+    replies = [each.content + tokenizer.eos_token for each in chat if each.role == "assistant"]
+    assert (len(pairs), tokenizer.decode(taught)) == (examples, "".join(replies))
+    assert all(b in (a, IGNORED) for pair in pairs for a, b in zip(*pair, strict=True))
+
+
+def test_no_question_is_on_both_sides_of_the_split():
+    learned, held = ({d.trace.question for d in part} for part in hold_out(MANY * 2, 0.34, 0))
+    assert (len(learned), len(held), learned & held) == (4, 2, set())
+
+
+@pytest.mark.parametrize(("kind", "full"), [("flan-t5", False), ("gpt2", True)])
+def test_a_resumed_run_equals_an_unbroken_one(kind, full, monkeypatch):
+    settings = Settings(
+        tiny(kind), 2, full=full, validation=0.2, batch_tokens=150, checkpoint_steps=2
+    )
+    steps = train(MANY, Path("whole"), settings).training["steps"]
+    mean_loss, calls = Team.mean_loss, []
+
+    def dying(*arguments, learn):
+        calls.extend([1] * learn)
+        if learn and len(calls) == 4:
             raise KeyboardInterrupt
-        return learn(*arguments)
+        return mean_loss(*arguments, learn=learn)
 
-    monkeypatch.setattr(training, "_learn", dying)
+    monkeypatch.setattr(Team, "mean_loss", dying)
     with pytest.raises(KeyboardInterrupt):
-        training.train(DIALOGUES, Path("broken"), settings)
+        train(MANY, Path("broken"), settings)
     with pytest.raises(AutohopError, match="other dialogues or settings"):
-        training.train(DIALOGUES, Path("broken"), replace(settings, seed=1))
-    training.train(DIALOGUES, Path("broken"), settings)
-    assert len(calls) == 6 + 4
-    whole, broken = (Path(name, "adapter_model.safetensors") for name in ("whole", "broken"))
-    assert whole.read_bytes() == broken.read_bytes()
+        train(MANY, Path("broken"), replace(settings, seed=1))
+    train(MANY, Path("broken"), settings)
+    assert len(calls) == 4 + steps - 2
+    for file in [*Path("whole").glob("*.safetensors"), Path("whole/losses.json")]:
+        assert file.read_bytes() == Path("broken", file.name).read_bytes()
+    assert "validation" in Path("whole/losses.svg").read_text()
+
+
+@pytest.mark.parametrize("flags", [["--lora"], ["--full", "--fsdp", "--gradient-checkpointing"]])
+def test_two_processes_learn_what_one_does(flags):
+    settings = Settings(
+        tiny("llama"), 1, 1e-2, full="--full" in flags, validation=0.2, precision="fp32"
+    )
+    train(MANY, Path("one"), settings)
+    Path("run.toml").write_text(
+        'base = "llama"\nlearning-rate = 1e-2\nprecision = "fp32"\nepochs = 9'
+    )
+    launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2"]
+    launch += ["--master-addr", "127.0.0.1", "--master-port", str(real_servers.free_port())]
+    words = ["train", written(MANY), "--out", "two", "--settings", "run.toml", "--epochs", "1"]
+    words += ["--validation", "0.2", "--accumulation", "1", *flags]
+    subprocess.run([*launch, "-m", "autohop", *words], check=True)
+    assert json.loads(Path("two/autohop.json").read_text())["training"]["processes"] == 2
+    one, two = (json.loads(Path(name, "losses.json").read_text()) for name in ("one", "two"))
+    assert two["training"] == pytest.approx(one["training"], abs=1e-3)
+    assert two["validation"] == pytest.approx(one["validation"], abs=1e-3)
+    one, two = (load_file(next(Path(name).glob("*.safetensors"))) for name in ("one", "two"))
+    assert one.keys() == two.keys()
+    assert max((one[name] - two[name]).abs().mean() for name in one) < 1e-4
+
+
+def test_the_papers_recipe_has_only_known_settings(cli, write):
+    recipe = Path(__file__).parent.parent / "recipe" / "paper.toml"
+    words = ("train", written(MANY), "--out", "model", "--settings")
+    assert "--fsdp needs several processes" in cli(*words, recipe).stderr
+    assert "unknown key 'epoch'" in cli(*words, write("run.toml", "epoch = 2")).stderr
+
+
+def test_a_version_1_checkpoint_is_resumed():
+    stopped = torch.load(V1 / "training" / "checkpoint.pt")
+    shutil.copytree(V1 / "training", "model")
+    settings = Settings(tiny("flan-t5"), 58, 8e-4, 1)
+    train(list(read_dialogues(V1 / "dialogues.jsonl")), Path("model"), settings)
+    losses = json.loads(Path("model/losses.json").read_text())["training"]
+    assert losses[: len(stopped["losses"])] == stopped["losses"] != losses
+    for name, weight in load_file("model/adapter_model.safetensors").items():
+        assert (weight - stopped["adapter"][name]).abs().max() < 0.003

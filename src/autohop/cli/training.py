@@ -1,144 +1,98 @@
-"""`autohop synthesize`, `autohop export` and `autohop train`."""
+"""`autohop train` and `autohop merge`."""
 
-import json
-import random
-import threading
-from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import fields
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
-from autohop import defaults
 from autohop.cli import options
-from autohop.errors import AutohopError, UsageError, needs_extra
+from autohop.cli.settings import read_file
+from autohop.errors import needs_extra
+from autohop.training.settings import Settings
 
 
-def synthesize(
-    questions: Annotated[Path, Argument(help="Questions with their answers, as eval takes them.")],
-    out: Annotated[Path, Option(metavar="FILE", help="Where to write the dialogues.")],
-    corpus: Annotated[
-        Path | None, Option(help="A corpus file or folder. Without one, only plans are taught.")
-    ] = None,
-    teacher: Annotated[
-        str | None, Option(metavar="MODEL", help="A chat model. Without one, steps must be known.")
-    ] = None,
-    plans: Annotated[Path | None, Option(help="JSONL of steps, by question id.")] = None,
-    withhold: Annotated[
-        float, Option(min=0, max=1, help="How often a failed search is put in on purpose.")
-    ] = 0.25,
-    keep: Annotated[int | None, Option(min=1, metavar="N", help="Stop at N dialogues.")] = None,
-    workers: Annotated[int, Option(min=1, max=256, help="Questions at once.")] = 4,
-    base_url: options.BaseUrl = None,
-    context_size: options.ContextSize = None,
-    search: options.Search = options.Mode.hybrid,
-    embedder: options.Embedder = None,
-    top_k: options.TopK = defaults.TOP_K,
-    max_searches: options.MaxSearches = defaults.MAX_SEARCHES,
-    limit: options.Limit = None,
-    seed: options.Seed = 0,
-) -> None:
-    """Write training dialogues. The same command resumes a stopped run."""
-    from autohop.evaluation.collection import Collection
-    from autohop.evaluation.layouts import Question
-    from autohop.evaluation.questions import read_questions
-    from autohop.models.load import load_model
-    from autohop.reasoning.loop import Budget
-    from autohop.reasoning.meter import Meter
-    from autohop.training import synthesis
-    from autohop.training.dialogues import Dialogue
-    from autohop.training.journal import harvest
-    from autohop.training.plans import with_plans
-    from autohop.training.teacher import Teacher
-    from autohop.training.teaching import teach
-
-    _check_not_among(out, [questions, corpus, plans])
-    known = read_questions(questions)
-    asked = (with_plans(known, plans) if plans else known)[:limit]
-    model = load_model(teacher, base_url=base_url, context_size=context_size) if teacher else None
-    if model and model.dialect != "chat":
-        raise UsageError("a teacher is a chat model: hf:, ollama:, openai: or anthropic:NAME")
-    collection = Collection(known, corpus, mode=search.value, embedder=embedder)
-    retriever = collection.retriever if corpus or teacher else None
-    budget, cancel = Budget(max_searches, top_k), threading.Event()
-
-    def make(question: Question) -> Dialogue:
-        if not model or not retriever:
-            return synthesis.synthesize(question, retriever, top_k, withhold, seed)
-        tutor = Teacher(Meter(model, cancel=cancel), random.Random(f"{seed}:{question.id}"))
-        return teach(question, tutor, retriever, budget, withhold)
-
-    settings = (teacher, budget, withhold, seed, retriever and collection.settings)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    journal = out.with_name(f"{out.name}.journal")
-    try:
-        made = harvest(make, asked, settings, journal, workers, keep)
-    finally:
-        cancel.set()
-    if not teacher:  # Such dialogues are quickly made again.
-        journal.unlink()
-    reasons = "".join(f"; dropped {count}: {why}" for why, count in made.dropped.most_common())
-    if not made.kept:
-        raise AutohopError(f"no question gave a dialogue{reasons}")
-    _write_lines(made.kept, out)
-    tried = len(made.kept) + made.dropped.total()
-    share = f"{len(made.kept) / tried:.0%} of {tried} questions"
-    print(f"Wrote {len(made.kept)} dialogues to {out}, from {share}{reasons}")
+class Precision(StrEnum):
+    auto = "auto"
+    bf16 = "bf16"
+    fp32 = "fp32"
 
 
-def export(
-    dialogues: Annotated[list[Path], Argument(help="Files that synthesize wrote.")],
-    out: Annotated[Path, Option(metavar="FILE", help="Where to write the chats.")],
-    as_: Annotated[str, Option("--as", metavar="DIALECT", help="chat or plan-read.")] = "chat",
-) -> None:
-    """Write dialogues as `messages` JSONL, for other trainers."""
-    from autohop.training.dialogues import read_dialogues
-    from autohop.training.examples import chats
-
-    if as_ not in ("chat", "plan-read"):
-        raise UsageError(f"dialogues are exported as chat or plan-read, not {as_!r}")
-    _check_not_among(out, dialogues)
-    rendered = [list(chats(each, as_)) for path in dialogues for each in read_dialogues(path)]
-    records = [{"messages": list(map(asdict, chat))} for each in rendered for chat in each]
-    unfit = f"; left out {rendered.count([])} whose notes have no quotation" * ([] in rendered)
-    if not records:
-        raise AutohopError(f"no dialogue gave a chat{unfit}")
-    _write_lines(records, out)
-    print(f"Wrote {len(records)} chats to {out}{unfit}")
+def _take_defaults(context: Context, path: Path | None) -> Path | None:
+    """The values then pass the same checks as flags, and flags beat them."""
+    if path:
+        written = read_file(path, {each.name: (str, int, float) for each in fields(Settings)})
+        context.default_map = {key: str(value) for key, value in written.items()}
+    return path
 
 
 def train(
+    context: Context,
     dialogues: Annotated[list[Path], Argument(help="Files that synthesize wrote.")],
     out: Annotated[Path, Option(metavar="DIR", help="The folder for the model.")],
-    base: Annotated[str, Option(help="A Flan-T5 hub name or folder.")] = defaults.BASE_MODEL,
-    epochs: Annotated[int, Option(min=1, help="Passes over the dialogues.")] = 1,
-    learning_rate: Annotated[float, Option(min=0, help="The peak learning rate.")] = 8e-4,
-    rank: Annotated[int, Option(min=1, help="The adapter's rank.")] = 16,
+    settings: Annotated[
+        Path | None,
+        Option(metavar="FILE", is_eager=True, callback=_take_defaults, help="These flags as TOML."),
+    ] = None,
+    base: Annotated[
+        str, Option(help="A causal model or an encoder-decoder: a hub name or a folder.")
+    ] = Settings.base,
+    full: Annotated[bool, Option("--full/--lora", help="All weights, or an adapter.")] = False,
+    rank: Annotated[int, Option(min=1, help="The adapter's rank.")] = Settings.rank,
+    epochs: Annotated[int, Option(min=1, help="Passes over the dialogues.")] = Settings.epochs,
+    learning_rate: Annotated[
+        float | None,
+        Option(min=0, help="The peak. [default: 8e-4; 2e-4 for a causal model; 2e-5 with --full]"),
+    ] = None,
+    validation: Annotated[
+        float, Option(min=0, max=0.5, help="The share of questions to hold out, up to 200.")
+    ] = Settings.validation,
+    max_tokens: Annotated[
+        int | None,
+        Option(min=1, help="Leave out longer examples. [default: 512; 4096 for a causal model]"),
+    ] = None,
     reading_tokens: Annotated[
         int | None, Option(min=0, help="The most tokens to spend on calls that hold passages.")
     ] = None,
+    batch_tokens: Annotated[
+        int, Option(min=1, help="Tokens a batch. A longer example goes alone.")
+    ] = Settings.batch_tokens,
+    accumulation: Annotated[
+        int, Option(min=1, help="Batches a step, for each process.")
+    ] = Settings.accumulation,
+    precision: Annotated[
+        Precision, Option(help="auto takes bf16 where the hardware has it.")
+    ] = Precision.auto,
+    gradient_checkpointing: Annotated[bool, Option(help="Trade time for memory.")] = False,
+    fsdp: Annotated[bool, Option(help="Shard the model over the processes.")] = False,
+    checkpoint_steps: Annotated[
+        int, Option(min=1, help="Steps between checkpoints.")
+    ] = Settings.checkpoint_steps,
     seed: options.Seed = 0,
 ) -> None:
-    """Fit a LoRA adapter to dialogues. The same command resumes a stopped run."""
+    """Fit a model to dialogues. The same command resumes a stopped run."""
     from autohop.training.dialogues import read_dialogues
 
     loaded = [dialogue for path in dialogues for dialogue in read_dialogues(path)]
     with needs_extra("train"):
         from autohop.training import train as training
-    settings = training.Settings(base, epochs, learning_rate, rank, reading_tokens, seed)
-    facts = training.train(loaded, out, settings).training
-    print(f"Trained on {facts['examples']} examples to a loss of {facts['final_loss']}.")
-    print(f"Use it with: autohop ask QUESTION --model {out}")
+    chosen = {each.name: context.params[each.name] for each in fields(Settings)}
+    chosen["precision"] = precision.value
+    if manifest := training.train(loaded, out, Settings(**chosen)):
+        facts = manifest.training
+        held = f" ({facts['validation_loss']} held out)" if facts["validation_loss"] else ""
+        print(f"Trained on {facts['examples']} examples to a loss of {facts['final_loss']}{held}.")
+        print(f"Use it with: autohop ask QUESTION --model {out}")
 
 
-def _check_not_among(out: Path, inputs: Iterable[Path | None]) -> None:
-    if out.resolve() in {path.resolve() for path in inputs if path}:
-        raise AutohopError(f"--out would overwrite {out}, which is an input")
-
-
-def _write_lines(records: Iterable[object], out: Path) -> None:
-    out.parent.mkdir(parents=True, exist_ok=True)
-    out.write_text(
-        "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in records), "utf-8"
+def merge(
+    model: Annotated[Path, Argument(help="A folder made by train.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The folder for the merged model.")],
+) -> None:
+    """Write a trained model as plain weights, for Ollama, vLLM and the like."""
+    with needs_extra("train"):
+        from autohop.training import saving
+    print(
+        f"Wrote {out}. Once it is served, ask it with --dialect {saving.merge(model, out).dialect}"
     )

@@ -12,7 +12,6 @@ from autohop.evaluation.collection import Collection
 from autohop.evaluation.methods import METHODS, SEARCHLESS, TRAINED
 from autohop.evaluation.plugins import load_object
 from autohop.evaluation.workbench import Method
-from autohop.models.convert import ADAPTER_FILE
 from autohop.models.engine import cores
 from autohop.models.load import BUILT_IN, load_model, trained_model
 from autohop.models.manifest import read_manifest
@@ -42,12 +41,12 @@ class Setup:
         if self.wanted_workers:
             return self.wanted_workers
         if self._folder:
-            return cores()
+            return cores() if read_manifest(self._folder).architecture == "flan-t5" else 1
         return 1 if str(self.model_name).startswith("hf:") else _SERVER_WORKERS
 
     def model(self, method: str) -> Model:
         if self._folder:
-            return trained_model(self._folder, self.workers, adapted=method in TRAINED)
+            return trained_model(self._folder, self.workers, method in TRAINED, self.context_size)
         return self._chat_model
 
     @cached_property
@@ -93,10 +92,15 @@ class Setup:
             from autohop.models.endpoint import endpoint
 
             return f"{self.model_name} at {endpoint(provider, self.base_url)}"
-        base = read_manifest(self._folder).base
+        manifest = read_manifest(self._folder)
         if method not in TRAINED:
-            return base
-        return f"{base} + adapter {_digest((self._folder / ADAPTER_FILE).read_bytes())}"
+            return manifest.base
+        digest = hashlib.sha256()
+        for path in sorted(self._folder.glob("*.safetensors")):
+            with path.open("rb") as file:
+                hashlib.file_digest(file, lambda: digest)
+        change = "fine-tuning" if manifest.whole else "adapter"
+        return f"{manifest.base} + {change} {digest.hexdigest()[:12]}"
 
 
 def method_named(name: str) -> tuple[Method, str | None]:

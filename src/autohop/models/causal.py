@@ -1,31 +1,37 @@
 """A chat model run in this process by transformers. Needs the `train` extra."""
 
+import inspect
 from collections.abc import Generator
 from dataclasses import asdict
-from typing import Any
+from pathlib import Path
 
 import torch
-import transformers
 
 from autohop.errors import ModelError
+from autohop.models import pretrained
 from autohop.models.model import Reply, Request, Token
 from autohop.models.visible import VisibleText
-from autohop.text import Growth, one_line
+from autohop.text import Growth
 
 
 class CausalModel:
-    dialect = "chat"
-
-    def __init__(self, name: str, context_size: int | None = None) -> None:
-        device, dtype = ("cuda", "auto") if torch.cuda.is_available() else ("cpu", torch.float32)
-        try:
-            self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name)
-            model: Any = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=dtype)
-        except (OSError, ValueError) as error:
-            raise ModelError(f"can't load {name}: {one_line(str(error))[:300]}") from error
+    def __init__(
+        self,
+        name: str,
+        adapter: Path | None = None,
+        tokenizer: Path | None = None,
+        dialect: str = "chat",
+        context_size: int | None = None,
+    ) -> None:
+        self.dialect = dialect
+        self._tokenizer = pretrained.tokenizer(str(tokenizer or name))
         if not self._tokenizer.chat_template:
             raise ModelError(f"{name} has no chat template: name an instruction-tuned model")
-        self._model = model.to(device).eval()
+        self._model = model = pretrained.ready(name, adapter)
+        # transformers is renaming this, in both what goes in and what comes out.
+        self._cache = (
+            "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
+        )
         ends = model.generation_config.eos_token_id
         self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
         longest = getattr(model.config, "max_position_embeddings", 8192)
@@ -45,8 +51,8 @@ class CausalModel:
         while len(written) < request.max_tokens and not visible.stopped:
             with torch.inference_mode():
                 ids = torch.tensor([written[-1:] or prompt], device=self._model.device)
-                output = self._model(ids, past_key_values=cache, use_cache=True)
-            cache, logits = output.past_key_values, output.logits[0, -1].float().cpu()
+                output = self._model(ids, use_cache=True, **{self._cache: cache})
+            cache, logits = output[self._cache], output.logits[0, -1].float().cpu()
             token = int(logits.argmax())
             if request.temperature:
                 token = int(

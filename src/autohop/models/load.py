@@ -9,7 +9,7 @@ from autohop.models.manifest import read_manifest
 from autohop.models.model import Model
 
 BUILT_IN = Path(__file__).with_name("built_in")
-DIALECT_VERSIONS = {"plan-read": 1}
+DIALECT_VERSIONS = {"plan-read": 1, "short-chat": 1}
 """The newest version of each dialect that a trained model may record."""
 
 
@@ -30,13 +30,13 @@ def load_model(
     if provider == "hf" and model:
         with needs_extra("train"):
             from autohop.models.causal import CausalModel
-        return CausalModel(model, context_size)
+        return CausalModel(model, context_size=context_size)
     if not Path(name).is_dir():
         raise UsageError(
             f"no model {str(name)!r}: name a folder made by `autohop train`, or put hf:, ollama:, "
             "openai: or anthropic: before a model's name"
         )
-    return trained_model(Path(name))
+    return trained_model(Path(name), context_size=context_size)
 
 
 @cache
@@ -44,14 +44,25 @@ def _built_in() -> Model:
     return trained_model(BUILT_IN)
 
 
-def trained_model(folder: Path, callers: int = 1, adapted: bool = True) -> Model:
+def trained_model(
+    folder: Path, callers: int = 1, adapted: bool = True, context_size: int | None = None
+) -> Model:
     """The model in a folder made by `train`, or its base if it isn't to be `adapted`."""
-    from autohop.models.t5 import T5Model
-
     manifest = read_manifest(folder)
     if manifest.dialect_version > DIALECT_VERSIONS.get(manifest.dialect, 0):
         raise ModelError(
             f"{folder} speaks version {manifest.dialect_version} of the dialect "
             f"{manifest.dialect}: upgrade autohop to use it"
         )
-    return T5Model(manifest.base, folder if adapted else None, manifest.dialect, callers)
+    name = str(folder.resolve()) if adapted and manifest.whole else manifest.base
+    adapter = folder if adapted and not manifest.whole else None
+    if manifest.architecture == "flan-t5":
+        from autohop.models.t5 import T5Model
+
+        return T5Model(name, adapter, manifest.dialect, callers)
+    with needs_extra("train"):
+        from autohop.models.causal import CausalModel
+        from autohop.models.seq2seq import Seq2SeqModel
+    if manifest.architecture == "causal":
+        return CausalModel(name, adapter, folder, manifest.dialect, context_size)
+    return Seq2SeqModel(name, adapter, manifest.dialect)

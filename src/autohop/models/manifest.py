@@ -3,20 +3,28 @@
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from autohop.errors import ModelError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FILE_NAME = "autohop.json"
+
+Architecture = Literal["flan-t5", "encoder-decoder", "causal"]
+"""Flan-T5 runs on the built-in engine, and the others on transformers."""
 
 
 @dataclass(frozen=True)
 class Manifest:
+    """Version 1 had only the fields with no default."""
+
     base: str
     dialect: str
     dialect_version: int
     training: dict[str, Any]
+    architecture: Architecture = "flan-t5"
+    whole: bool = False
+    """Whether the folder has all the weights, and not an adapter for `base`."""
 
     def save(self, folder: Path) -> None:
         record = {"version": FORMAT_VERSION, **asdict(self)}

@@ -1,4 +1,8 @@
-"""Render a trace as a chat that fits the model's context."""
+"""Render a trace as a chat that fits the model's context.
+
+Trained models record the version of `transcript`'s text, as the dialect `short-chat`, so any change
+to that needs a new version beside the old.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace

@@ -11,14 +11,18 @@ def dialect_named(
     name: str, short: bool = False, system_prompt: str | None = None, can_read: bool = False
 ) -> Dialect:
     """A dialect for one question."""
-    if name in ("chat", "plan-read"):
+    if name in ("chat", "short-chat", "plan-read"):
         if system_prompt is not None:
             raise UsageError(
                 f"a system prompt is for the dialects auto-rag and search-r1, not {name}"
             )
+        if name == "short-chat":  # Exactly the prompt that dialogues are rendered with.
+            return Chat(short=True, can_read=False)
         return Chat(short, can_read) if name == "chat" else PlanRead()
     if name not in ("auto-rag", "search-r1"):
-        raise UsageError(f"the dialect is chat, plan-read, auto-rag or search-r1, not {name!r}")
+        raise UsageError(
+            f"the dialect is chat, short-chat, plan-read, auto-rag or search-r1, not {name!r}"
+        )
     if not system_prompt or not system_prompt.strip():
         raise UsageError(
             f"{name} needs the prompt that it was trained with, as --system-prompt FILE"

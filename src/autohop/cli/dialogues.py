@@ -1,0 +1,120 @@
+"""`autohop synthesize` and `autohop export`."""
+
+import json
+import random
+import threading
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from autohop import defaults
+from autohop.cli import options
+from autohop.errors import AutohopError, UsageError
+
+
+def synthesize(
+    questions: Annotated[Path, Argument(help="Questions with their answers, as eval takes them.")],
+    out: Annotated[Path, Option(metavar="FILE", help="Where to write the dialogues.")],
+    corpus: Annotated[
+        Path | None, Option(help="A corpus file or folder. Without one, only plans are taught.")
+    ] = None,
+    teacher: Annotated[
+        str | None, Option(metavar="MODEL", help="A chat model. Without one, steps must be known.")
+    ] = None,
+    plans: Annotated[Path | None, Option(help="JSONL of steps, by question id.")] = None,
+    withhold: Annotated[
+        float, Option(min=0, max=1, help="How often a failed search is put in on purpose.")
+    ] = 0.25,
+    keep: Annotated[int | None, Option(min=1, metavar="N", help="Stop at N dialogues.")] = None,
+    workers: Annotated[int, Option(min=1, max=256, help="Questions at once.")] = 4,
+    base_url: options.BaseUrl = None,
+    context_size: options.ContextSize = None,
+    search: options.Search = options.Mode.hybrid,
+    embedder: options.Embedder = None,
+    top_k: options.TopK = defaults.TOP_K,
+    max_searches: options.MaxSearches = defaults.MAX_SEARCHES,
+    limit: options.Limit = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Write training dialogues. The same command resumes a stopped run."""
+    from autohop.evaluation.collection import Collection
+    from autohop.evaluation.layouts import Question
+    from autohop.evaluation.questions import read_questions
+    from autohop.models.load import load_model
+    from autohop.reasoning.loop import Budget
+    from autohop.reasoning.meter import Meter
+    from autohop.training import synthesis
+    from autohop.training.dialogues import Dialogue
+    from autohop.training.journal import harvest
+    from autohop.training.plans import with_plans
+    from autohop.training.teacher import Teacher
+    from autohop.training.teaching import teach
+
+    _check_not_among(out, [questions, corpus, plans])
+    known = read_questions(questions)
+    asked = (with_plans(known, plans) if plans else known)[:limit]
+    model = load_model(teacher, base_url=base_url, context_size=context_size) if teacher else None
+    if model and model.dialect != "chat":
+        raise UsageError("a teacher is a chat model: hf:, ollama:, openai: or anthropic:NAME")
+    collection = Collection(known, corpus, mode=search.value, embedder=embedder)
+    retriever = collection.retriever if corpus or teacher else None
+    budget, cancel = Budget(max_searches, top_k), threading.Event()
+
+    def make(question: Question) -> Dialogue:
+        if not model or not retriever:
+            return synthesis.synthesize(question, retriever, top_k, withhold, seed)
+        tutor = Teacher(Meter(model, cancel=cancel), random.Random(f"{seed}:{question.id}"))
+        return teach(question, tutor, retriever, budget, withhold)
+
+    settings = (teacher, budget, withhold, seed, retriever and collection.settings)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    journal = out.with_name(f"{out.name}.journal")
+    try:
+        made = harvest(make, asked, settings, journal, workers, keep)
+    finally:
+        cancel.set()
+    if not teacher:  # Such dialogues are quickly made again.
+        journal.unlink()
+    reasons = "".join(f"; dropped {count}: {why}" for why, count in made.dropped.most_common())
+    if not made.kept:
+        raise AutohopError(f"no question gave a dialogue{reasons}")
+    _write_lines(made.kept, out)
+    tried = len(made.kept) + made.dropped.total()
+    share = f"{len(made.kept) / tried:.0%} of {tried} questions"
+    print(f"Wrote {len(made.kept)} dialogues to {out}, from {share}{reasons}")
+
+
+def export(
+    dialogues: Annotated[list[Path], Argument(help="Files that synthesize wrote.")],
+    out: Annotated[Path, Option(metavar="FILE", help="Where to write the chats.")],
+    as_: Annotated[str, Option("--as", metavar="DIALECT", help="chat or plan-read.")] = "chat",
+) -> None:
+    """Write dialogues as `messages` JSONL, for other trainers."""
+    from autohop.training.dialogues import read_dialogues
+    from autohop.training.examples import chats
+
+    if as_ not in ("chat", "plan-read"):
+        raise UsageError(f"dialogues are exported as chat or plan-read, not {as_!r}")
+    _check_not_among(out, dialogues)
+    rendered = [list(chats(each, as_)) for path in dialogues for each in read_dialogues(path)]
+    records = [{"messages": list(map(asdict, chat))} for each in rendered for chat in each]
+    unfit = f"; left out {rendered.count([])} whose notes have no quotation" * ([] in rendered)
+    if not records:
+        raise AutohopError(f"no dialogue gave a chat{unfit}")
+    _write_lines(records, out)
+    print(f"Wrote {len(records)} chats to {out}{unfit}")
+
+
+def _check_not_among(out: Path, inputs: Iterable[Path | None]) -> None:
+    if out.resolve() in {path.resolve() for path in inputs if path}:
+        raise AutohopError(f"--out would overwrite {out}, which is an input")
+
+
+def _write_lines(records: Iterable[object], out: Path) -> None:
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_text(
+        "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in records), "utf-8"
+    )

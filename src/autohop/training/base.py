@@ -1,0 +1,109 @@
+"""The model that is to be trained: all that differs between causal ones and encoder-decoders."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import peft
+import torch
+import transformers
+
+from autohop.errors import UsageError
+from autohop.models import pretrained
+from autohop.models.manifest import Architecture
+from autohop.training.batches import Pair
+from autohop.training.dialogues import Dialogue
+from autohop.training.encoding import encode_calls, encode_chat
+from autohop.training.examples import chats
+from autohop.training.settings import Settings
+
+_PLAIN_TEMPLATE = (
+    "{{ bos_token or '' }}{% for message in messages %}{{ message.role | capitalize }}:\n"
+    "{{ message.content }}{{ eos_token if message.role == 'assistant' else '' }}{{ '\\n' }}"
+    "{% endfor %}{{ 'Assistant:\\n' if add_generation_prompt else '' }}"
+)
+_WIDEST_IN_ONE_FILE = 1024
+"""A wider Flan-T5 is published in shards, which the built-in engine doesn't read."""
+
+
+class Base:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        folder = Path(settings.base)
+        self.name = str(folder.resolve()) if folder.is_dir() else settings.base
+        with pretrained.loading(settings.base):
+            self._config = transformers.AutoConfig.from_pretrained(settings.base)
+        self.tokenizer = pretrained.tokenizer(settings.base)
+        self.is_causal = not self._config.is_encoder_decoder
+        if self.is_causal and settings.reading_tokens is not None:
+            raise UsageError(
+                "--reading-tokens is for encoder-decoders, which read in separate calls"
+            )
+        if self.is_causal and not self.tokenizer.chat_template:
+            self.tokenizer.chat_template = _PLAIN_TEMPLATE
+
+    @property
+    def architecture(self) -> Architecture:
+        if self.is_causal:
+            return "causal"
+        is_flan = self._config.model_type == "t5" and self._config.feed_forward_proj == "gated-gelu"
+        is_small = is_flan and self._config.d_model <= _WIDEST_IN_ONE_FILE
+        return "flan-t5" if is_small else "encoder-decoder"
+
+    @property
+    def dialect(self) -> str:
+        return "short-chat" if self.is_causal else "plan-read"
+
+    @property
+    def learning_rate(self) -> float:
+        if self._settings.learning_rate is not None:
+            return self._settings.learning_rate
+        return 2e-5 if self._settings.full else 2e-4 if self.is_causal else 8e-4
+
+    @property
+    def longest(self) -> int:
+        wanted = self._settings.max_tokens or (4096 if self.is_causal else 512)
+        return min(wanted, getattr(self._config, "max_position_embeddings", wanted))
+
+    def encode(self, dialogues: Sequence[Dialogue]) -> list[Pair]:
+        if not self.is_causal:
+            tokenizer, settings = self.tokenizer.backend_tokenizer, self._settings
+            tokenizer.no_truncation()
+            return encode_calls(
+                dialogues, tokenizer, self.longest, settings.reading_tokens, settings.seed
+            )
+        every = (chat for dialogue in dialogues for chat in chats(dialogue, "chat"))
+        pairs = (pair for chat in every for pair in encode_chat(chat, self.tokenizer))
+        return [pair for pair in pairs if len(pair[0]) <= self.longest]
+
+    def size(self, pair: Pair) -> int:
+        """A causal model's labels are its own input."""
+        return len(pair[0]) if self.is_causal else len(pair[0]) + len(pair[1])
+
+    def trainable(self, bf16: bool) -> Any:
+        """Weights that learn, and any that are sharded, stay in fp32 whatever the arithmetic."""
+        settings = self._settings
+        is_half = bf16 and not settings.full and not settings.fsdp
+        # The same function as Flan-T5's own, in one kernel.
+        quicker = {"dropout_rate": 0.0, "dense_act_fn": "gelu_pytorch_tanh"}
+        model = pretrained.weights(
+            settings.base,
+            adapter=None,
+            dtype=torch.bfloat16 if is_half else torch.float32,
+            **(quicker if self.architecture == "flan-t5" else {}),
+        )
+        if settings.gradient_checkpointing:
+            model.gradient_checkpointing_enable({"use_reentrant": False})
+        if settings.full:
+            return model
+        rank, layers = settings.rank, self._adapted_layers()
+        return peft.get_peft_model(
+            model, peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=layers)
+        )
+
+    def _adapted_layers(self) -> str:
+        if self.architecture != "flan-t5":
+            return "all-linear"
+        # The lower half of the encoder stays as it is, which spares it the backward pass.
+        upper = "|".join(map(str, range(self._config.num_layers // 2, self._config.num_layers)))
+        return rf"(encoder\.block\.({upper})|decoder\.block\.\d+)\..*\.(q|k|v|o|wi_0|wi_1|wo)"

@@ -1,0 +1,69 @@
+"""Dialogues to token ids. The loss covers what the model writes, and never a passage."""
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from tokenizers import Tokenizer
+
+from autohop.models.model import Message
+from autohop.models.spelling import Speller
+from autohop.training.batches import IGNORED, Pair
+from autohop.training.dialogues import Dialogue
+from autohop.training.examples import Example, planning, reading
+
+
+def encode_calls(
+    dialogues: Sequence[Dialogue],
+    tokenizer: Tokenizer,
+    longest: int,
+    reading_tokens: int | None,
+    seed: int,
+) -> list[Pair]:
+    """Every planning call, and as many reading calls as fit in `reading_tokens`."""
+    speller = Speller(tokenizer)
+
+    def ids(text: str) -> list[int]:
+        return list(tokenizer.encode(speller.fold(text)).ids)
+
+    def pairs(examples: Iterable[Example]) -> list[Pair]:
+        encoded = ((ids(each.prompt), ids(each.reply)) for each in dict.fromkeys(examples))
+        return [pair for pair in encoded if len(pair[0]) <= longest]
+
+    chosen = pairs(example for dialogue in dialogues for example in planning(dialogue))
+    reads = pairs(example for dialogue in dialogues for example in reading(dialogue))
+    # Passages are the dear part of training, so a short call is likelier to be kept.
+    chance = random.Random(seed)
+    spent = 0
+    for pair in sorted(reads, key=lambda pair: chance.random() * sum(map(len, pair))):
+        spent += sum(map(len, pair))
+        if reading_tokens is not None and spent > reading_tokens:
+            break
+        chosen.append(pair)
+    return chosen
+
+
+def encode_chat(chat: Sequence[Message], tokenizer: Any) -> Iterator[Pair]:
+    """Each reply after exactly the tokens that it will follow when the model answers.
+
+    Few chat templates mark the assistant's tokens, so the labels are built turn by turn. The chat
+    is one example, unless its template rewrites earlier turns as the chat grows.
+    """
+    messages = list(map(asdict, chat))
+    ids: list[int] = []
+    labels: list[int] = []
+    for number, message in enumerate(chat):
+        if message.role != "assistant":
+            continue
+        prompt = tokenizer.apply_chat_template(messages[:number], add_generation_prompt=True)
+        prompt = prompt["input_ids"]
+        if prompt[: len(ids)] != ids:
+            yield ids, labels
+            ids, labels = [], []
+        written = tokenizer.apply_chat_template(messages[: number + 1], tokenize=False)
+        closing = written.rpartition(message.content.strip())[2].rstrip() or tokenizer.eos_token
+        reply = tokenizer.encode(message.content.strip() + closing, add_special_tokens=False)
+        labels = [*labels, *[IGNORED] * (len(prompt) - len(ids)), *reply]
+        ids = [*prompt, *reply]
+    yield ids, labels
