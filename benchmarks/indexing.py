@@ -27,13 +27,13 @@ WORDS = sorted(
 )
 
 
-def fill(folder: Path, files: int, paragraphs: int) -> Path:
-    """Markdown, HTML and text by turns, a hundred files to a folder, 90 words to a paragraph."""
+def fill(folder: Path, files: int, paragraphs: int, words: int) -> Path:
+    """Markdown, HTML and text by turns, a hundred files to a folder."""
     for number in range(files):
         suffix, form = [("md", "## Part\n\n{}\n"), ("html", "<p>{}</p>"), ("txt", "{}\n")][
             number % 3
         ]
-        texts = (" ".join(chance.choices(WORDS, k=90)) + "." for _ in range(paragraphs))
+        texts = (" ".join(chance.choices(WORDS, k=words)) + "." for _ in range(paragraphs))
         (path := folder / str(number // 100) / f"{number}.{suffix}").parent.mkdir(
             parents=True, exist_ok=True
         )
@@ -70,11 +70,11 @@ def timed(label: str, folder: Path, index: Path, *flags: str) -> float:
 
 
 def scale(home: Path) -> None:
-    for files, paragraphs, flags in [(1000, 5, ["--embedder", "none"]), (1000, 1, [])]:
+    for paragraphs, words, flags in [(5, 90, ["--embedder", "none"]), (1, 12, [])]:
         kind = "text only" if flags else "with vectors"
         seconds = []
-        for count in (files, 10 * files):
-            folder = fill(home / f"{kind}-{count}", count, paragraphs)
+        for count in (1000, 10_000):
+            folder = fill(home / f"{kind}-{count}", count, paragraphs, words)
             index = home / f"index-{folder.name}"
             seconds.append(timed(f"{count} files, {kind}", folder, index, *flags))
         print(f"Ten times the files took {seconds[1] / seconds[0]:.1f} times as long")
@@ -90,7 +90,7 @@ def hits(index: Path) -> list[list[Passage]]:
 
 def kills(home: Path) -> None:
     """Each kill falls at a random moment of a run from nothing, and another run follows it."""
-    folder = fill(home / "documents", 60, 1)
+    folder = fill(home / "documents", 60, 1, 12)
     shutil.copytree(EXAMPLES / "orchard", folder / "orchard")
     start(folder, home / "warm").wait()
     seconds, whole = timed("Unbroken", folder, home / "whole"), hits(home / "whole")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from autohop.api import ask, stream
+    from autohop.api_async import ask_async, stream_async
     from autohop.documents.passage import Passage
     from autohop.errors import AutohopError
     from autohop.models.load import load_model
@@ -15,7 +16,18 @@ if TYPE_CHECKING:
     from autohop.reasoning.trace import Answer
     from autohop.search.index import Index
 
-__all__ = ["Answer", "AutohopError", "Index", "Passage", "ask", "events", "load_model", "stream"]
+__all__ = [
+    "Answer",
+    "AutohopError",
+    "Index",
+    "Passage",
+    "ask",
+    "ask_async",
+    "events",
+    "load_model",
+    "stream",
+    "stream_async",
+]
 
 _HOMES = {
     "Answer": "reasoning.trace",
@@ -23,8 +35,10 @@ _HOMES = {
     "Index": "search.index",
     "Passage": "documents.passage",
     "ask": "api",
+    "ask_async": "api_async",
     "load_model": "models.load",
     "stream": "api",
+    "stream_async": "api_async",
 }
 
 

@@ -14,10 +14,12 @@ from autohop.models.load import load_model
 from autohop.models.model import Model
 from autohop.reasoning.dialects import dialect_named
 from autohop.reasoning.events import Event
+from autohop.reasoning.follow_up import History, following
 from autohop.reasoning.loop import Budget, run
 from autohop.reasoning.meter import Meter
 from autohop.reasoning.trace import Answer
-from autohop.search.retriever import Browsable, Retriever, check_question
+from autohop.reasoning.writer import written_up
+from autohop.search.retriever import AnyRetriever, Browsable, as_function, check_question
 
 log = logging.getLogger("autohop")
 _WANTS_PROSE = re.compile(
@@ -27,7 +29,7 @@ _WANTS_PROSE = re.compile(
 )
 
 
-class _Options(TypedDict, total=False):
+class Options(TypedDict, total=False):
     model: Model | str | PathLike[str] | None
     dialect: str | None
     system_prompt: str | None
@@ -36,11 +38,13 @@ class _Options(TypedDict, total=False):
     recall: bool
     deadline: float | None
     cancel: threading.Event | None
+    writer: Model | str | None
+    history: History
 
 
 def stream(
     question: str,
-    retriever: Retriever,
+    retriever: AnyRetriever,
     *,
     model: Model | str | PathLike[str] | None = None,
     dialect: str | None = None,
@@ -50,27 +54,42 @@ def stream(
     recall: bool = False,
     deadline: float | None = None,
     cancel: threading.Event | None = None,
+    writer: Model | str | None = None,
+    history: History = (),
 ) -> Iterator[Event]:
     """The events of answering `question`, ending with the `Answer`.
 
     `retriever` is an `Index` or your own `search(query, k)`. `deadline` is in seconds, and
-    `recall` allows answers from the model's own knowledge.
+    `recall` allows answers from the model's own knowledge. A `writer` is a chat model that words
+    the answer. A chat model takes the question as a follow-up to `history`.
     """
     question, budget = check_question(question), Budget(max_searches, top_k, recall)
-    if not callable(retriever):
-        raise UsageError("the retriever must be an autohop.Index or a function search(query, k)")
-    if model is None or isinstance(model, str | PathLike):
-        model = load_model(model)
+    search, model = as_function(retriever), _loaded(model)
+    writer = _loaded(writer) if writer else None
+    if writer and writer.dialect != "chat":
+        raise UsageError("a writer is a chat model: hf:, ollama:, openai: or anthropic:NAME")
     dialect = dialect or model.dialect
-    if dialect == "plan-read" and _WANTS_PROSE.search(question):
+    if dialect in ("plan-read", "short-chat") and not writer and _WANTS_PROSE.search(question):
         log.warning(
             "this model gives short answers; for explanations, lists and summaries, "
             "choose a chat model such as --model ollama:NAME"
         )
-    spoken = dialect_named(dialect, False, system_prompt, isinstance(retriever, Browsable))
-    return run(question, retriever, Meter(model, deadline, cancel), spoken, budget)
+    spoken = dialect_named(dialect, False, system_prompt, isinstance(search, Browsable))
+    searching, writing = Meter(model, deadline, cancel), writer and Meter(writer, deadline, cancel)
+
+    def answer(question: str) -> Iterator[Event]:
+        events = run(question, search, searching, spoken, budget)
+        return written_up(events, question, writing, recall) if writing else events
+
+    if history and (writing or dialect == "chat"):
+        return following(history, question, writing or searching, answer)
+    return answer(question)
 
 
-def ask(question: str, retriever: Retriever, **options: Unpack[_Options]) -> Answer:
+def ask(question: str, retriever: AnyRetriever, **options: Unpack[Options]) -> Answer:
     """The `Answer` to `question`. Takes the same options as `stream`."""
     return cast(Answer, deque(stream(question, retriever, **options), maxlen=1)[0])
+
+
+def _loaded(model: Model | str | PathLike[str] | None) -> Model:
+    return load_model(model) if model is None or isinstance(model, str | PathLike) else model

@@ -10,3 +10,5 @@ EMBEDDER = "intfloat/e5-small-v2"
 BASE_MODEL = "google/flan-t5-base"
 TOP_K = 3
 MAX_SEARCHES = 6
+WORTH_WAITING_FOR = 500
+"""Passages with no vector: about ten seconds of embedding on a laptop."""

@@ -4,6 +4,7 @@ import logging
 import signal
 import threading
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,9 +16,6 @@ from autohop.errors import AutohopError
 
 if TYPE_CHECKING:
     from autohop.search.index import Index
-
-_WORTH_WAITING_FOR = 500
-"""Passages: about ten seconds of embedding on a laptop."""
 
 
 def ask(
@@ -31,6 +29,7 @@ def ask(
     exclude: options.Exclude = None,
     source: options.Source = None,
     model: options.ModelName = None,
+    writer: options.Writer = None,
     base_url: options.BaseUrl = None,
     context_size: options.ContextSize = None,
     dialect: options.DialectName = None,
@@ -57,11 +56,12 @@ def ask(
             opened.add(*paths or (), embed=False, include=include, exclude=exclude)
         opened.check_filled()
         mode = _ready_mode(opened, search, may_embed=bool(paths))
-        loaded = load_model(model, base_url=base_url, context_size=context_size)
+        reached = partial(load_model, base_url=base_url, context_size=context_size)
         events = stream(
             question,
             opened.view(mode=mode, within=paths or (), source=source or ()),
-            model=loaded,
+            model=reached(model),
+            writer=reached(writer) if writer else None,
             dialect=dialect,
             system_prompt=read_text(system_prompt) if system_prompt else None,
             max_searches=max_searches,
@@ -104,7 +104,7 @@ def search(
 def _ready_mode(index: "Index", wanted: options.Mode, may_embed: bool) -> defaults.SearchMode:
     """Embed what is new, unless that would be a long wait and keywords can stand in."""
     waiting = 0 if wanted == "keyword" else index.count_unembedded()
-    if wanted == "hybrid" and waiting > _WORTH_WAITING_FOR:
+    if wanted == "hybrid" and waiting > defaults.WORTH_WAITING_FOR:
         logging.getLogger("autohop").warning(
             "answering by keywords alone, since %d passages have no vector yet; "
             "`autohop index` adds them",

@@ -11,21 +11,13 @@ from rich.text import Text
 
 from autohop.documents.passage import Passage
 from autohop.reasoning.events import Corrected, Event, Found, Noted, Reasoning, Recalled, Searching
-from autohop.reasoning.trace import Answer, Citation
+from autohop.reasoning.trace import Answer
+from autohop.reasoning.wording import caveat, headline, near, place
 from autohop.text import one_line, printable
 
 if TYPE_CHECKING:
     from autohop.evaluation.scoreboard import Scoreboard
     from autohop.search.status import Status
-
-_NO_ANSWER = {
-    "not_found": "The answer was not found in the documents.",
-    "budget": "The answer was not found in the documents before the searches ran out.",
-    "repeated": "The answer was not found in the documents: the model kept repeating a search.",
-    "unparsable": "No answer: the model didn't keep to the format. A larger one may.",
-    "deadline": "No answer: the deadline passed.",
-    "cancelled": "No answer: cancelled.",
-}
 
 
 def follow(events: Iterable[Event]) -> Answer:
@@ -45,7 +37,7 @@ def follow(events: Iterable[Event]) -> Answer:
                 searches += 1
                 _say(console, f"Search {searches}: {query}", "bold cyan")
             case Found(passages):
-                for line in [f"{_place(p)}  ({p.title})" for p in passages] or ["nothing new"]:
+                for line in [f"{place(p)}  ({p.title})" for p in passages] or ["nothing new"]:
                     _say(console, f"  - {one_line(line)}", "dim")
             case Noted(note) if note.citations:
                 for citation in note.citations:
@@ -65,22 +57,21 @@ def follow(events: Iterable[Event]) -> Answer:
 
 def print_answer(answer: Answer) -> None:
     console = Console()
-    _say(console, answer.answer or _NO_ANSWER[answer.stop_reason], "bold")
-    if answer.answer and not answer.grounded:
-        caveat = "Part of this is" if answer.citations else "This is"
-        _say(console, f"({caveat} not from the documents: no quotation supports it.)", "yellow")
+    _say(console, headline(answer), "bold")
+    if caveat(answer):
+        _say(console, f"({caveat(answer)})", "yellow")
     if answer.citations:
         _say(console, "" if answer.answer else "\nEvidence so far:")
     for number, citation in enumerate(answer.citations, 1):
         _say(console, f'[{number}] "{one_line(citation.quote)}"')
-        _say(console, f"    {_place(citation)}", "dim")
+        _say(console, f"    {place(citation)}", "dim")
 
 
 def print_hits(hits: Sequence[Passage]) -> None:
     console = Console()
     for number, hit in enumerate(hits, 1):
         _say(console, f"{number}. {hit.title or hit.id}", "bold")
-        _say(console, f"   {_place(hit)}  (score {hit.score:.2f})", "dim")
+        _say(console, f"   {place(hit)}  (score {hit.score:.2f})", "dim")
         _say(console, f"   {one_line(hit.text)}")
     if not hits:
         _say(console, "No passage matches.")
@@ -94,7 +85,7 @@ def print_status(status: "Status") -> None:
     for source in status.sources:
         absent = "" if source.present else " (missing now)"
         counts = f"{source.files} files, {source.passages} passages"
-        _say(console, f"\n{_near(source.path)}{absent}: {counts}", "bold")
+        _say(console, f"\n{near(source.path)}{absent}: {counts}", "bold")
         for rule in ("include", "exclude", "metadata"):
             if value := getattr(source, rule):
                 _say(console, f"  {rule}: {json.dumps(value, ensure_ascii=False)}")
@@ -105,7 +96,7 @@ def print_status(status: "Status") -> None:
         if causes:
             _say(console, f"\n{title}:", "bold yellow")
         for path, cause in causes.items():
-            _say(console, f"  {_near(path)}: {one_line(cause)}")
+            _say(console, f"  {near(path)}: {one_line(cause)}")
 
 
 def print_scores(board: "Scoreboard") -> None:
@@ -134,15 +125,3 @@ def print_json(value: object) -> None:
 
 def _say(console: Console, text: str, style: str | None = None, end: str = "\n") -> None:
     console.out(printable(text), style=style, end=end, highlight=False)
-
-
-def _place(found: Passage | Citation) -> str:
-    return ", ".join(filter(None, (_near(found.source), found.location)))
-
-
-def _near(source: str) -> str:
-    """A path from the working folder, if it lies below that."""
-    path = Path(source)
-    return one_line(
-        str(path.relative_to(Path.cwd())) if path.is_relative_to(Path.cwd()) else source
-    )

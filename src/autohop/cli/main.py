@@ -3,11 +3,12 @@
 import io
 import logging
 import sys
+from functools import lru_cache
 from typing import Annotated, NoReturn
 
 import typer
 
-from autohop.cli import asking, evaluation, indexing, training
+from autohop.cli import asking, dialogues, evaluation, indexing, serving, training
 from autohop.cli.settings import read_settings
 from autohop.errors import AutohopError, UsageError
 
@@ -25,9 +26,12 @@ app.command()(indexing.status)
 app.command()(indexing.remove)
 app.command("eval")(evaluation.evaluate)
 app.command()(evaluation.report)
-app.command()(training.synthesize)
-app.command()(training.export)
+app.command()(dialogues.synthesize)
+app.command()(dialogues.export)
 app.command()(training.train)
+app.command()(training.merge)
+app.command()(serving.serve)
+app.command()(serving.mcp)
 
 
 def _print_version(wanted: bool) -> None:
@@ -51,7 +55,13 @@ def autohop(
 
 class _Warnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        _tell(f"Note: {record.getMessage()}")
+        _note(record.getMessage())
+
+
+@lru_cache(10_000)
+def _note(message: str) -> None:
+    """Each is told once, since a server meets the same unreadable file at every look."""
+    _tell(f"Note: {message}")
 
 
 def _tell(message: str) -> None:

@@ -51,6 +51,10 @@ ModelName = Annotated[
         "[default: the built-in model]",
     ),
 ]
+Writer = Annotated[
+    str | None,
+    Option(metavar="MODEL", help="A chat model that is called once, to write the answer in full."),
+]
 BaseUrl = Annotated[str | None, Option(metavar="URL", help="The model server's address.")]
 ContextSize = Annotated[
     int | None, Option(min=1024, metavar="TOKENS", help="A chat model's context size.")
@@ -58,7 +62,8 @@ ContextSize = Annotated[
 DialectName = Annotated[
     str | None,
     Option(
-        metavar="NAME", help="chat, plan-read, auto-rag or search-r1. [default: the model's own]"
+        metavar="NAME",
+        help="chat, short-chat, plan-read, auto-rag or search-r1. [default: the model's own]",
     ),
 ]
 SystemPrompt = Annotated[

@@ -7,10 +7,13 @@ from typing import Any
 
 from autohop.errors import UsageError
 
+Keys = dict[str, type | tuple[type, ...]]
+
 FILE = Path("autohop.toml")
-KEYS: dict[str, type | tuple[type, ...]] = {
+KEYS: Keys = {
     "index": str,
     "model": str,
+    "writer": str,
     "base_url": str,
     "context_size": int,
     "dialect": str,
@@ -26,22 +29,21 @@ KEYS: dict[str, type | tuple[type, ...]] = {
 
 def read_settings() -> dict[str, Any]:
     variables = {key: os.environ.get(f"AUTOHOP_{key.upper()}") for key in KEYS}
-    return _read_file() | {key: value for key, value in variables.items() if value}
+    written = read_file(FILE, KEYS) if FILE.exists() else {}
+    return written | {key: value for key, value in variables.items() if value}
 
 
-def _read_file() -> dict[str, Any]:
-    if not FILE.exists():
-        return {}
+def read_file(path: Path, keys: Keys) -> dict[str, Any]:
     from autohop.documents.files import read_text
 
     try:
-        written = tomllib.loads(read_text(FILE))
+        written = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{FILE}: {error}") from error
+        raise UsageError(f"{path}: {error}") from error
     settings = {key.replace("-", "_"): value for key, value in written.items()}
     for key, value in settings.items():
-        if key not in KEYS:
-            raise UsageError(f"{FILE}: unknown key {key!r}; the keys are {', '.join(KEYS)}")
-        if not isinstance(value, KEYS[key]):
-            raise UsageError(f"{FILE}: {value!r} is the wrong kind of value for {key}")
+        if key not in keys:
+            raise UsageError(f"{path}: unknown key {key!r}; the keys are {', '.join(keys)}")
+        if not isinstance(value, keys[key]):
+            raise UsageError(f"{path}: {value!r} is the wrong kind of value for {key}")
     return settings

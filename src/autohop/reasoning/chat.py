@@ -22,7 +22,7 @@ _NOTE = re.compile(_LABEL.format("notes?") + r"(.*)\n?", _FLAGS)
 _SEARCH = re.compile(_LABEL.format("search(?: query)?") + r"\n?(.*)\n?", _FLAGS)
 _READ = re.compile(_LABEL.format("read(?: on)?") + r"(.*)\n?", _FLAGS)
 _ANSWER = re.compile(_LABEL.format("(?:final )?answer"), _FLAGS)
-_NOT_FOUND = re.compile(r"^[ \t*_\"]*not found(?: in the documents)?[ \t*_\".]*$", _FLAGS)
+NOT_FOUND = re.compile(r"^[ \t*_\"]*not found(?: in the documents)?[ \t*_\".]*$", _FLAGS)
 
 
 @dataclass(frozen=True)
@@ -46,14 +46,14 @@ class Chat:
 
     def recall(self, trace: Trace, query: str, model: Meter) -> str:
         prompt = f"From your own knowledge, write two or three sentences that answer this: {query}"
-        return model.complete(Request((Message("user", prompt),), _reply_tokens(model))).text
+        return model.complete(Request((Message("user", prompt),), reply_tokens(model))).text
 
     def _reply(
         self, trace: Trace, model: Meter, stage: Stage, fault: Fault | None
     ) -> Generator[Event, None, Reply]:
         def fits(messages: Sequence[Message]) -> bool:
             used = sum(model.count_tokens(m.content) + _TOKENS_PER_MESSAGE for m in messages)
-            return used + _reply_tokens(model) <= model.context_size
+            return used + reply_tokens(model) <= model.context_size
 
         written, growth = "", Growth()
 
@@ -66,7 +66,7 @@ class Chat:
                 yield Reasoning(new)
 
         messages = chat_prompt.render(trace, stage, fault, self.short, self.can_read, fits)
-        request = Request(messages, _reply_tokens(model), stop=(f"\n{chat_prompt.RESULTS}",))
+        request = Request(messages, reply_tokens(model), stop=(f"\n{chat_prompt.RESULTS}",))
         reply = yield from model.stream(request, show)
         if rest := growth(_prose(written)):
             yield Reasoning(rest)
@@ -74,7 +74,7 @@ class Chat:
 
     def _parse(self, text: str, trace: Trace) -> Turn:
         """The first decision counts, since what follows a search was written without its result."""
-        labels = (_SEARCH, _ANSWER, _NOT_FOUND, *([_READ] if self.can_read else []))
+        labels = (_SEARCH, _ANSWER, NOT_FOUND, *([_READ] if self.can_read else []))
         found = [m for label in labels if (m := label.search(text))]
         first = min(found, key=re.Match.start, default=None)
         before = text[: first.start()] if first else text
@@ -88,7 +88,7 @@ class Chat:
             decision = _reading(one_line(first[1]).strip('"`*'), trace)
         elif first and first.re is _ANSWER:
             answer = _SEARCH.split(text[first.end() :])[0].strip()
-            if _NOT_FOUND.fullmatch(answer):
+            if NOT_FOUND.fullmatch(answer):
                 decision = GiveUp()
             elif words(answer):
                 decision = claims.conclude(answer, trace.noting(notes), self.short)
@@ -111,5 +111,5 @@ def _prose(text: str) -> str:
     return _THOUGHT.sub("", _NOTE.sub("", _SEARCH.sub("", _READ.sub("", text)))).strip()
 
 
-def _reply_tokens(model: Meter) -> int:
+def reply_tokens(model: Meter) -> int:
     return min(model.context_size // 4, _MAX_REPLY_TOKENS)

@@ -112,6 +112,8 @@ class Usage:
     input_tokens: int
     output_tokens: int
     seconds: float
+    writer_tokens: int = 0
+    """How many of all those tokens were a writer's."""
 
 
 @dataclass(frozen=True)

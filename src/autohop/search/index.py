@@ -2,6 +2,7 @@
 
 import json
 import logging
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,7 +16,7 @@ from autohop.cache import cache_entry
 from autohop.defaults import EMBEDDER, INDEX, SEARCH_MODES, SearchMode
 from autohop.documents.passage import Passage
 from autohop.errors import AutohopError, UsageError
-from autohop.search import embedders
+from autohop.search import catalogue, embedders
 from autohop.search.nearest import Nearest
 from autohop.search.sources import Source, Sources
 from autohop.search.status import Status, status_of
@@ -77,7 +78,7 @@ class Index:
             self.embed()
         return changes
 
-    def embed(self) -> None:
+    def embed(self, cancel: threading.Event | None = None) -> None:
         """Give vectors to the passages that have none. No file is read."""
         store = self._existing()
         if self._embedder() == store.embedder() and not self.count_unembedded():
@@ -91,7 +92,7 @@ class Index:
                     )
                 store.set_embedder(embedder)
             if embedder != "none":
-                update_vectors(store, embedder)
+                update_vectors(store, embedder, cancel)
 
     def remove(self, *paths: StrPath) -> int:
         """Take out the sources at or below `paths`. Returns how many files went."""
@@ -101,6 +102,16 @@ class Index:
             removed = store.remove(roots)
             store.drop_unused_vectors()
         return removed
+
+    def drop(self, file: Path) -> None:
+        """Take out one file, and keep it from coming back with its folder."""
+        sources = Sources(self._existing().sources())
+        if file.exists() and (excluding := sources.excluding(file)):
+            self.add(excluding.path, embed=False, exclude=excluding.exclude)
+        elif not sources.get(file):
+            self._existing().remove([file])
+        if sources.get(file):
+            self.remove(file)
 
     def status(self) -> Status:
         """What is indexed, and what isn't and why."""
@@ -149,6 +160,15 @@ class Index:
     def opening(self, name: str, k: int) -> list[Passage]:
         return self.view().opening(name, k)
 
+    def entries(self, within: Sequence[Path]) -> list[catalogue.Entry]:
+        return catalogue.entries(self._existing(), within) if self._open() else []
+
+    def excerpt(self, source: str, id: str, within: Sequence[Path]) -> catalogue.Excerpt | None:
+        return catalogue.excerpt(self._existing(), within, source, id) if self._open() else None
+
+    def is_empty(self) -> bool:
+        return not self._open() or self._existing().is_empty()
+
     def count_unembedded(self) -> int:
         """How many passages `embed` has to do."""
         store, embedder = self._existing(), self._embedder()
@@ -158,7 +178,7 @@ class Index:
 
     def check_filled(self) -> None:
         """Raise an error that says what to do if there is nothing to search."""
-        if self._existing().is_empty():
+        if self.is_empty():
             raise self._empty()
 
     def close(self) -> None:

@@ -33,11 +33,11 @@ class Nearest:
     def search(self, vector: Vectors, limit: int, scope: Scope) -> dict[int, float]:
         state = self._store.revision(), scope.roots
         if not self._matrix or self._matrix[0] != state:
-            self._matrix = state, *self._store.vectors(scope.roots)
-            if waiting := self._store.count_unembedded(scope.roots):
+            if not self._matrix and (waiting := self._store.count_unembedded(scope.roots)):
                 logging.getLogger("autohop").warning(
                     "%d passages have no vector yet; `autohop index` adds them", waiting
                 )
+            self._matrix = state, *self._store.vectors(scope.roots)
         _, rows, matrix = self._matrix
         if not rows:
             return {}

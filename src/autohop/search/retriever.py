@@ -5,17 +5,20 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields, replace
 from itertools import islice
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol, TypeVar, runtime_checkable
 
 from autohop.documents.passage import Passage
 from autohop.errors import UsageError
+from autohop.search import frameworks
 from autohop.text import clean, one_line, words
 
 MAX_QUERY_CHARS = 2000
 
+R = TypeVar("R")
 Hit = Passage | str | Mapping[str, Any]
 Retriever = Callable[..., Iterable[Hit]]
 """Called as `retriever(query, k)`, or with the query alone. Gives hits, best first."""
+AnyRetriever = Retriever | frameworks.LangChainRetriever | frameworks.LlamaIndexRetriever
 
 
 @runtime_checkable
@@ -40,19 +43,30 @@ def check_query(text: str, called: str = "query") -> str:
     return text
 
 
+def as_function(retriever: AnyRetriever) -> Retriever:
+    if callable(retriever):
+        return retriever
+    if search := frameworks.search_of(retriever):
+        return search
+    raise UsageError(
+        "the retriever must be an autohop.Index, a function search(query, k), "
+        "or a LangChain or LlamaIndex retriever"
+    )
+
+
 def retrieve(retriever: Retriever, query: str, k: int) -> list[Passage]:
-    hits = retriever(query, k) if _takes_count(retriever) else retriever(query)
+    hits = call(retriever, query, k)
     if isinstance(hits, str | Mapping) or not isinstance(hits, Iterable):
         raise UsageError(f"a retriever returns a list of hits, not {type(hits).__name__}")
     return [_as_passage(hit) for hit in islice(hits, k)]
 
 
-def _takes_count(retriever: Retriever) -> bool:
+def call(retriever: Callable[..., R], query: str, k: int) -> R:
     try:
-        inspect.signature(retriever).bind("query", 1)
+        inspect.signature(retriever).bind(query, k)
     except TypeError:
-        return False
-    return True
+        return retriever(query)
+    return retriever(query, k)
 
 
 def _as_passage(hit: Hit) -> Passage:
@@ -62,6 +76,8 @@ def _as_passage(hit: Hit) -> Passage:
         known = {f.name: hit[f.name] for f in fields(Passage) if hit.get(f.name) is not None}
         extra = {key: value for key, value in hit.items() if key not in known}
         hit = Passage(**{**known, "metadata": {**extra, **known.get("metadata", {})}})
+    elif foreign := frameworks.passage_of(hit):
+        hit = foreign
     elif not isinstance(hit, Passage):
         raise UsageError(f"a hit is a string, a Passage or a dict with 'text', not {hit!r:.60}")
     text = clean(hit.text)

@@ -1,8 +1,9 @@
 """The folders and files that an index was given, each with the caller's rules for it."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +66,15 @@ class Sources:
         if exclude and exclude.verdict(str(root), is_folder=True) and source.exclude is None:
             exclude = None
         return list_folder(root, include, exclude, holders[-1].path, self._by_path)
+
+    def excluding(self, file: Path) -> Source | None:
+        """The folder whose rules govern `file`, with one more that leaves it out."""
+        folders = self.holding(str(file.parent))
+        ruling = next((each for each in folders if each.exclude is not None), None)
+        if not (source := ruling or next(iter(folders), None)):
+            return None
+        literal = re.sub(r"[\\*?\[\] ]", r"\\\g<0>", file.relative_to(source.path).as_posix())
+        return replace(source, exclude=[*(source.exclude or ()), f"/{literal}"])
 
     def check_removable(self, roots: Sequence[Path]) -> None:
         going = {s.path for s in self if any(map(s.path.is_relative_to, roots))}

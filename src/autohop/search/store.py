@@ -196,6 +196,25 @@ class Store:
     def passages_by_document(self) -> dict[str, int]:
         return dict(self._query("SELECT source, count(*) FROM passages GROUP BY source"))
 
+    def documents(self, within: Sequence[Path]) -> list[tuple[str, int, str | None]]:
+        """Each document's path, count of passages and problem."""
+        where, values = _below("path", within)
+        return self._query(
+            "SELECT path, (SELECT count(*) FROM passages WHERE source = path), cause"
+            f" FROM documents LEFT JOIN problems USING (path) WHERE {where} ORDER BY path",
+            *values,
+        )
+
+    def text(self, path: str, start: int, end: int) -> str:
+        """Part of a document's text. A corpus file has none but its passages."""
+        sql = "SELECT substr(text, ?, ?) FROM documents WHERE path = ?"
+        return self._query(sql, start + 1, end - start, path)[0][0] or ""
+
+    def rows_with_id(self, path: str, id: str, scope: Scope) -> list[int]:
+        where, values = scope.condition()
+        sql = f"SELECT row FROM passages WHERE source = ? AND id = ? AND {where}"
+        return [row for (row,) in self._query(sql, path, id, *values)]
+
     def labels(self, within: Sequence[Path]) -> list[tuple[int, str, str]]:
         """Each passage's row, file and own metadata as JSON."""
         where, values = _below("source", within)

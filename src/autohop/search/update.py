@@ -1,6 +1,7 @@
 """Bring the store in line with the files, touching only what has changed."""
 
 import logging
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Set
 from contextlib import closing, suppress
@@ -79,11 +80,13 @@ def update_text(store: Store, named: Collection[Source]) -> Changes:
     return Changes(**tally)
 
 
-def update_vectors(store: Store, embedder: str) -> None:
+def update_vectors(store: Store, embedder: str, cancel: threading.Event | None) -> None:
     """Embed the passages that have no vector yet, so that a stopped run goes on where it was."""
     with progress.bar("Embedding", store.count_unembedded(), "passages") as bar:
         rows = [0]
         while rows := store.unembedded(after=rows[-1], limit=_VECTORS_PER_COMMIT):
+            if cancel and cancel.is_set():
+                return
             if texts := [embedded_text(passage) for passage in store.passages(rows).values()]:
                 store.add_vectors(texts, embed(embedder, texts, "passage"))
             bar.update(len(rows))

@@ -1,0 +1,60 @@
+"""Ask a question from an event loop. The one loop runs on a thread of its own."""
+
+import asyncio
+import inspect
+import threading
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing
+from typing import Any, Unpack, cast
+
+from autohop.api import Options, stream
+from autohop.background import relayed
+from autohop.reasoning.events import Event
+from autohop.reasoning.trace import Answer
+from autohop.search.retriever import AnyRetriever, Browsable, Hit, Retriever, call
+
+AsyncRetriever = Callable[..., Awaitable[Iterable[Hit]]]
+
+
+async def stream_async(
+    question: str, retriever: AnyRetriever | AsyncRetriever, **options: Unpack[Options]
+) -> AsyncGenerator[Event, None]:
+    """As `stream`, and the retriever may be async too. Cancelling the task stops the work."""
+    is_function = callable(retriever) and not isinstance(retriever, Browsable)
+    search: Any = _awaiting(cast(Retriever, retriever)) if is_function else retriever
+
+    def produce(left: threading.Event) -> Iterator[Event]:
+        options["cancel"] = options.get("cancel") or left
+        return stream(question, search, **options)
+
+    thread = ThreadPoolExecutor(1)
+    try:
+        async with aclosing(relayed(produce, thread)) as events:
+            async for event in events:
+                yield event
+    finally:
+        thread.shutdown(wait=False)
+
+
+async def ask_async(
+    question: str, retriever: AnyRetriever | AsyncRetriever, **options: Unpack[Options]
+) -> Answer:
+    """As `ask`, without blocking the event loop."""
+    events = [event async for event in stream_async(question, retriever, **options)]
+    return cast(Answer, events[-1])
+
+
+def _awaiting(retriever: Retriever) -> Retriever:
+    """What a retriever leaves to be awaited runs on the caller's loop, where its clients live."""
+    loop = asyncio.get_running_loop()
+
+    async def awaited(hits: Awaitable[Iterable[Hit]]) -> Iterable[Hit]:
+        return await hits
+
+    def search(query: str, k: int) -> Iterable[Hit]:
+        if inspect.isawaitable(hits := call(retriever, query, k)):
+            return asyncio.run_coroutine_threadsafe(awaited(hits), loop).result()
+        return hits
+
+    return search

@@ -1,0 +1,94 @@
+"""Who may send a request and how large it may be, decided before its body is read."""
+
+import hmac
+import socket
+from collections.abc import Iterable
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from fastapi.responses import JSONResponse
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from autohop.documents.limits import FILE_BYTES
+from autohop.errors import UsageError
+from autohop.server.replies import refusal
+
+BODY_BYTES = 2 * 2**20
+_OPEN_PATHS = ("/", "/health", "/docs", "/openapi.json")
+_OPEN_FOLDERS = ("/page/", "/docs/")
+_CONTENT = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+_SWAGGER = (
+    "; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'; img-src 'self' data:"
+)
+_HEADERS = {
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+class Policy:
+    def __init__(
+        self, key: str | None = None, hosts: Iterable[str] = (), origins: Iterable[str] = ()
+    ) -> None:
+        self.key = (key or "").strip()
+        if not (self.key.isascii() and self.key.isprintable()):
+            raise UsageError("the API key has to be printable ASCII, to fit in a header")
+        self.hosts = {"localhost", "127.0.0.1", "::1", *(_name(host) or host for host in hosts)}
+        self.hosts |= {socket.gethostname().lower()} if self.key else set()
+        self.origins = [origin.rstrip("/").lower() for origin in origins]
+        for origin in self.origins:
+            if "://" not in origin:
+                raise UsageError(f"an origin looks like https://chat.example.org, not {origin!r}")
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, policy: Policy) -> None:
+        self._app, self._policy = app, policy
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+
+        async def send_marked(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                content = _CONTENT + _SWAGGER * (scope["path"] == "/docs")
+                MutableHeaders(scope=message).update(
+                    _HEADERS | {"Content-Security-Policy": content}
+                )
+            await send(message)
+
+        is_upload = (scope["method"], scope["path"]) == ("POST", "/documents")
+        limit = FILE_BYTES if is_upload else BODY_BYTES
+        handler = self._refusal(scope, limit) or RequestBodyLimitMiddleware(self._app, limit)
+        await handler(scope, receive, send_marked)
+
+    def _refusal(self, scope: Scope, limit: int) -> JSONResponse | None:
+        """A page elsewhere can point its own name at this machine, so `Host` has to be known."""
+        headers, policy, path = Headers(scope=scope), self._policy, scope["path"]
+        host, origin = headers.get("host", "").lower(), headers.get("origin", "").lower()
+        if _name(host) not in {*policy.hosts, scope["server"][0]}:
+            return refusal(403, "this Host is not the server's: allow it with --allow-host")
+        if origin and origin not in (f"http://{host}", f"https://{host}", *policy.origins):
+            return refusal(403, "this Origin is not the server's: allow it with --allow-origin")
+        is_open = path in _OPEN_PATHS or path.startswith(_OPEN_FOLDERS)
+        if policy.key and not is_open and not _bears(policy.key, headers):
+            wanted = "send the server's API key as `Authorization: Bearer KEY`"
+            return refusal(401, wanted, {"WWW-Authenticate": "Bearer"})
+        if int(headers.get("content-length", 0)) > limit:
+            return refusal(413, f"the body is larger than the limit of {limit >> 20} MB")
+        return None
+
+
+def _bears(key: str, headers: Headers) -> bool:
+    scheme, _, sent = headers.get("authorization", "").partition(" ")
+    return scheme.lower() == "bearer" and hmac.compare_digest(sent.strip().encode(), key.encode())
+
+
+def _name(host: str) -> str | None:
+    """Without the port."""
+    with suppress(ValueError):
+        return None if "@" in host else urlsplit(f"//{host}").hostname
+    return None

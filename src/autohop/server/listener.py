@@ -1,0 +1,44 @@
+"""The socket, and the process's life on it."""
+
+import os
+import signal
+import socket
+from ipaddress import ip_address
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from autohop.errors import AutohopError, UsageError
+from autohop.server.guard import Policy
+
+
+def bound(host: str, port: int, policy: Policy) -> socket.socket:
+    """Taken before any model loads, so that a port in use is told at once."""
+    try:
+        family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+    except (OSError, UnicodeError) as error:
+        raise UsageError(f"can't listen on {host!r}: {error}") from error
+    if not policy.key and not ip_address(address[0]).is_loopback:
+        raise UsageError(
+            f"others can reach {host}, so it needs a key: set AUTOHOP_SERVER_KEY or --api-key"
+        )
+    try:
+        listener = socket.create_server(address, family=family, backlog=2048)
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise AutohopError(f"can't listen on {host}, port {port}: {cause}") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Events are small.
+    return listener
+
+
+def url(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def run(app: ASGIApp, listener: socket.socket) -> None:
+    """SIGTERM or Ctrl-C lets the requests that have begun finish. No request is logged."""
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False, ws="none"))
+    for each in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises it again when it has drained.
+        signal.signal(each, server.handle_exit)
+    server.run([listener])

@@ -1,0 +1,86 @@
+"""`ask` and `search` as tools of the Model Context Protocol."""
+
+from collections.abc import Iterator
+from contextlib import aclosing, contextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Annotated, Any
+
+from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import Field
+from starlette.exceptions import HTTPException
+
+from autohop.documents.passage import Passage
+from autohop.errors import AutohopError, ModelError
+from autohop.reasoning.events import Searching
+from autohop.reasoning.trace import Answer, Citation, StopReason
+from autohop.server.replies import unless_left
+from autohop.server.service import Events, Query, Question, Service, Text
+
+Glob = Annotated[Text | None, Field(description="Only files that match this glob, such as *.pdf.")]
+
+
+@dataclass(frozen=True)
+class Brief:
+    """A result without its passages, which would fill the calling model's context."""
+
+    answer: str | None
+    grounded: bool
+    stop_reason: StopReason
+    citations: tuple[Citation, ...]
+    searches: list[str]
+
+
+def tools(service: Service) -> MCPServer[Any]:
+    server: MCPServer[Any] = MCPServer("autohop", version=version("autohop"), log_level="WARNING")
+    harmless = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+
+    @server.tool(annotations=harmless)
+    async def ask(question: Text, context: Context[Any, Any], source: Glob = None) -> Brief:
+        """Answer a question from the user's documents, searching as often as it takes.
+
+        The question has to stand alone. Citations are verbatim quotations. `answer` is null if the
+        documents don't say, and `grounded` is false if some of it has no quotation behind it.
+        """
+        work = _brief(service.ask(Question(question=question, source=_listed(source))), context)
+        # Over HTTP, the SDK stops a call for a client that has left only in the newest protocol.
+        request = context.request_context.request
+        with _named_errors():
+            return await (work if request is None else unless_left(request, work))
+
+    @server.tool(annotations=harmless)
+    async def search(
+        query: Text, top_k: Annotated[int, Field(ge=1, le=100)] = 5, source: Glob = None
+    ) -> list[Passage]:
+        """Find passages in the user's documents by keywords and meaning, best first."""
+        with _named_errors():
+            return await service.search(Query(query=query, top_k=top_k, source=_listed(source)))
+
+    return server
+
+
+async def _brief(events: Events, context: Context[Any, Any]) -> Brief:
+    searches: list[str] = []
+    async with aclosing(events):
+        async for event in events:
+            if isinstance(event, Searching):
+                searches.append(event.query)
+                await context.report_progress(len(searches), message=event.query)
+    assert isinstance(event, Answer)
+    if event.error:
+        raise ModelError(event.error)
+    return Brief(event.answer, event.grounded, event.stop_reason, event.citations, searches)
+
+
+def _listed(glob: str | None) -> list[str]:
+    return [glob] if glob else []
+
+
+@contextmanager
+def _named_errors() -> Iterator[None]:
+    try:
+        yield
+    except (AutohopError, HTTPException) as error:
+        raise ToolError(str(error)) from error

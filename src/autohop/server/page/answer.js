@@ -1,0 +1,72 @@
+// How a question ended, with its citations.
+import { h, place } from "./dom.js";
+import { openPassage } from "./reader.js";
+
+const NO_ANSWER = {
+  not_found: ["missing", "Not found", "The documents don't seem to say. Other words may find it."],
+  budget: ["missing", "Not found", "The searches ran out before the answer was found."],
+  repeated: ["missing", "Not found", "The model kept repeating a search."],
+  unparsable: ["failed", "No answer", "The model didn't keep to the format. A larger one may."],
+  deadline: ["missing", "Out of time", "The deadline passed."],
+  cancelled: ["missing", "Stopped", "It was stopped before it had an answer."],
+};
+const UNSUPPORTED = "[not from the documents]";
+
+/** The style, the label and the text. */
+export function verdict({ answer, grounded, citations, stop_reason, error }) {
+  if (!answer) return NO_ANSWER[stop_reason] ?? ["failed", "Failed", error];
+  if (grounded) return ["grounded", "✓ From your documents", answer];
+  const label = citations.length ? "Only partly from your documents" : "From the model's memory, not your documents";
+  return ["unsupported", `⚠ ${label}`, answer];
+}
+
+export function answerCard(question, result) {
+  const [style, label, text] = verdict(result);
+  const { answer, citations } = result;
+  return h(
+    `section.answer.${style}`,
+    { ariaLabel: "Answer" },
+    h("p.label", {}, label),
+    h(answer && answer.length < 120 ? "p.text.short" : "p.text", { dir: "auto" }, answer ? cited(text, result) : text),
+    !answer && citations.length > 0 && h("p.faint", {}, "Evidence so far:"),
+    citations.length > 0 && h("ol.citations", {}, citations.map(citation)),
+    result.markdown && saving(question, result),
+  );
+}
+
+const open = (each) => () => openPassage({ ...each, id: each.passage_id });
+
+/** Prose has its own markers. A short answer rests on all the quotations. */
+function cited(text, { citations, grounded }) {
+  const marker = (number) =>
+    h("button.marker", { ariaLabel: `Citation ${number}`, onclick: open(citations[number - 1]) }, `${number}`);
+  const parts = text.split(/(\[\d+\]|\[not from the documents\])/).map((part, index) => {
+    if (part === UNSUPPORTED) return h("span.flag", {}, "not from the documents");
+    return index % 2 && citations[part.slice(1, -1) - 1] ? marker(part.slice(1, -1)) : part;
+  });
+  return parts.length > 1 || !grounded ? parts : [`${text} `, ...citations.map((_, index) => marker(index + 1))];
+}
+
+function citation(each, index) {
+  const quoted = h("span", {}, h("q", { dir: "auto" }, each.quote), h("span.faint", {}, place(each)));
+  return h("li", {}, h("button", { onclick: open(each) }, h("span.marker", {}, `${index + 1}`), quoted));
+}
+
+function saving(question, { markdown, ...result }) {
+  const name = question.toLowerCase().match(/[\p{L}\p{N}]+/gu).slice(0, 8).join("-");
+  const save = (label, suffix, text) =>
+    h("button", { onclick: () => download(`${name}.${suffix}`, text) }, `Save as ${label}`);
+  const heading = question.replace(/\s+/g, " ").replace(/[\\`*_[\]<&~$#]/g, "\\$&");
+  return h(
+    "p.saving",
+    {},
+    save("Markdown", "md", `# ${heading}\n\n${markdown}\n`),
+    save("JSON", "json", JSON.stringify({ question, ...result }, null, 2)),
+  );
+}
+
+function download(name, text) {
+  const href = URL.createObjectURL(new Blob([text]));
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 10_000);
+}

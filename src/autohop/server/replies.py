@@ -1,0 +1,99 @@
+"""How a result, a stream of events or a failure goes over HTTP."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterable, Coroutine
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from fastapi import Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, StreamingResponse
+from starlette.exceptions import HTTPException
+
+from autohop.errors import AutohopError, ModelError, Unreadable, UsageError
+from autohop.reasoning.trace import Answer
+from autohop.server.lane import Busy
+from autohop.server.service import Events
+from autohop.server.shelf import Missing
+from autohop.text import clean
+
+T = TypeVar("T")
+EVENT_STREAM = "text/event-stream"
+_RETRY_SECONDS = 5
+_STATUSES: dict[type[Exception], int] = {
+    UsageError: 400,
+    Missing: 404,
+    Unreadable: 422,
+    Busy: 429,
+    ModelError: 502,
+    AutohopError: 409,
+    OSError: 507,
+}
+FAILURES = (*_STATUSES, HTTPException, RequestValidationError)
+
+
+@dataclass(frozen=True)
+class Cause:
+    message: str
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The shape that OpenAI's clients expect, on every route."""
+
+    error: Cause
+
+
+def refusal(status: int, message: str, headers: dict[str, str] | None = None) -> JSONResponse:
+    return JSONResponse({"error": {"message": clean(message)}}, status, headers)
+
+
+async def failed(_: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, HTTPException):
+        return refusal(error.status_code, error.detail, dict(error.headers or {}))
+    if isinstance(error, RequestValidationError):
+        causes = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
+        return refusal(422, "; ".join(causes))
+    status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
+    return refusal(
+        status, str(error), {"Retry-After": str(_RETRY_SECONDS)} if status == 429 else {}
+    )
+
+
+async def unless_left(request: Request, work: Coroutine[Any, Any, T]) -> T:
+    """The result of `work`, which is cancelled if the client goes. The body must have been read."""
+    task, leaving = asyncio.create_task(work), asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait((task, leaving), return_when=asyncio.FIRST_COMPLETED)
+        if not task.done():
+            raise HTTPException(499, "the client has left")
+        return task.result()
+    finally:
+        task.cancel()
+        leaving.cancel()
+
+
+async def last_of(events: Events) -> Answer:
+    [answer] = [event async for event in events if isinstance(event, Answer)]
+    return answer
+
+
+def sse(data: object, event: str | None = None) -> str:
+    """JSON in ASCII has nothing that any client takes for the end of a line."""
+    return f"event: {event}\n" * bool(event) + f"data: {json.dumps(data)}\n\n"
+
+
+def streamed(messages: AsyncIterable[str]) -> StreamingResponse:
+    """Once the status has gone out, a failure can only be told in the stream."""
+
+    async def guarded() -> AsyncIterable[str]:
+        try:
+            async for message in messages:
+                yield message
+        except AutohopError as error:
+            yield sse({"error": {"message": str(error)}}, "error")
+
+    return StreamingResponse(
+        guarded(), headers={"X-Accel-Buffering": "no"}, media_type=EVENT_STREAM
+    )

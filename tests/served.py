@@ -1,0 +1,109 @@
+"""autohop's server on loopback: on a thread with any model, or as the real command."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+import time
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import httpx
+import uvicorn
+
+from autohop import Index
+from autohop.models.model import Reply
+from autohop.server import app, listener
+from autohop.server.guard import Policy
+from autohop.server.service import Service
+from autohop.server.shelf import Shelf
+
+DOCUMENTS = {
+    "lifts.md": "# Lifts\n\nThere are two 🛗 lifts. Our lifts are maintained by Jølsen Elevator.\n",
+    "jolsen.md": "# Jølsen Elevator\n\nIt dates from 1987. Jølsen is insured by Harbour Mutual.\n",
+}
+TWO_HOPS = (
+    "Thought: The firm first.\nSearch: lifts",
+    "Note: Our lifts are maintained by Jølsen Elevator. [1]\nSearch: Jølsen insured",
+    "Answer: Jølsen is insured by Harbour Mutual [2].",
+)
+
+
+class Endless:
+    """Thinks until it is stopped."""
+
+    dialect, context_size, count_tokens = "chat", 8000, len
+
+    def __init__(self):
+        self.begun, self.ended = threading.Semaphore(0), threading.Semaphore(0)
+
+    def stream(self, request):
+        self.begun.release()
+        try:
+            yield "Thought: this is going to take a good while.\n"
+            for _ in range(6000):
+                time.sleep(0.01)
+                yield ""
+            return Reply("", 0, 0)
+        finally:
+            self.ended.release()
+
+
+def documents():
+    Path("docs").mkdir(exist_ok=True)
+    for name, text in DOCUMENTS.items():
+        Path("docs", name).write_text(text, "utf-8")
+    return Path("docs").resolve()
+
+
+@contextmanager
+def served(model, paths=None, policy=None, workers=2, queue=8, embedder="none", **options):
+    """Yields a client of it."""
+    policy, paths = policy or Policy(), [documents()] if paths is None else paths
+    with Index("index", embedder=embedder) as index:
+        for path in paths:
+            index.add(path, embed=False)
+        with (
+            closing(Shelf(index, paths, "hybrid")) as shelf,
+            closing(Service(shelf, model, {"top_k": 1} | options, workers, queue)) as service,
+            listener.bound("127.0.0.1", 0, policy) as socket,
+            httpx.Client(base_url=listener.url(socket), trust_env=False, timeout=60) as client,
+        ):
+            server = uvicorn.Server(uvicorn.Config(app.create(service, policy), log_config=None))
+            (thread := threading.Thread(target=server.run, args=([socket],))).start()
+            try:
+                yield client
+            finally:
+                server.should_exit = True
+                thread.join()
+
+
+@contextmanager
+def command(*arguments, **variables):
+    """Yields the process and its address."""
+    words = [sys.executable, "-m", "autohop", *map(str, arguments), "--port", "0"]
+    with subprocess.Popen(
+        words, stderr=subprocess.PIPE, text=True, env=os.environ | variables
+    ) as p:
+        try:
+            told = []
+            while "Serving at " not in (line := p.stderr.readline()):
+                assert line, "".join(told)
+                told.append(line)
+            yield p, line.split()[-1]
+        finally:
+            p.terminate()
+
+
+def events(response):
+    messages = (message.split("\n") for message in response.text.strip().split("\n\n"))
+    return [(kind[7:], json.loads(data[6:])) for kind, data in messages]
+
+
+def until(holds):
+    for _ in range(1000):
+        if holds():
+            return
+        time.sleep(0.02)
+    raise AssertionError("it never came true")
