@@ -2,9 +2,11 @@ import json
 import os
 import subprocess
 import sys
+import uuid
 from pathlib import Path
 
 import pytest
+import real_opensearch
 from fake_server import FakeServer
 from hypothesis import settings
 
@@ -20,7 +22,7 @@ EXAMPLE = Path(__file__).parent.parent / "examples" / "office"
 def clean_environment(monkeypatch, tmp_path):
     """No test sees the developer's keys, servers or settings."""
     for name in os.environ:
-        is_ours = name.startswith(("AUTOHOP_", "OPENAI_", "ANTHROPIC_", "OLLAMA_"))
+        is_ours = name.startswith(("AUTOHOP_", "OPENAI_", "ANTHROPIC_", "OLLAMA_", "OPENSEARCH_"))
         if is_ours and name != "AUTOHOP_CACHE":
             monkeypatch.delenv(name)
     monkeypatch.chdir(tmp_path)
@@ -52,9 +54,28 @@ def office(tmp_path_factory):
         yield index
 
 
+@pytest.fixture(scope="session")
+def opensearch():
+    with real_opensearch.nodes(1) as [(address, _)]:
+        yield address
+
+
 @pytest.fixture
-def index():
-    with Index("index", embedder="none") as opened:
+def store(request):
+    """Where the test's index is kept: in a folder, unless the test is marked otherwise."""
+    if getattr(request, "param", "sqlite") == "sqlite":
+        return "index"
+    return f"opensearch://{request.getfixturevalue('opensearch')}/{uuid.uuid4().hex}?shards=2"
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("contract") and "store" in metafunc.fixturenames:
+        metafunc.parametrize("store", ["sqlite", "opensearch"], indirect=True)
+
+
+@pytest.fixture
+def index(store):
+    with Index(store, embedder="none") as opened:
         yield opened
 
 

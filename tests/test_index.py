@@ -13,6 +13,8 @@ from autohop import AutohopError, Index
 from autohop.search import embedders, update
 from autohop.search.update import Changes
 
+pytestmark = pytest.mark.contract
+
 
 @pytest.fixture
 def embedded(monkeypatch):
@@ -39,12 +41,12 @@ def test_meaning_finds_what_keywords_miss(office):
         assert "Nightjar" in str(office.search(query, 1, mode=mode))
 
 
-def test_a_second_run_touches_only_what_changed(write, embedded):
+def test_a_second_run_touches_only_what_changed(store, write, embedded):
     write("docs/same.txt", "Walrus.")
     touched = write("docs/touched.txt", "Heron.")
     write("docs/edited.md", "# A\nOtter.\n# B\nBadger.")
     gone, moved = write("docs/gone.txt", "Stoat."), write("docs/moved.md", "# M\nVole.")
-    index = Index("index")
+    index = Index(store)
     assert index.add("docs") == Changes(added=5)
     embedded.clear()
 
@@ -56,10 +58,10 @@ def test_a_second_run_touches_only_what_changed(write, embedded):
     assert embedded == ["passage: edited > B\nPine marten."]
     assert found(index, "stoat badger", mode="keyword") == []
     assert found(index, "vole", mode="keyword") == ["renamed.md"]
-    assert len(index.search("anything", 20, mode="dense")) == 5
+    assert len(index.search("walrus heron otter marten vole", 20, mode="dense")) == 5
 
 
-def test_embedding_resumes_and_keywords_work_meanwhile(write, embedded, monkeypatch):
+def test_embedding_resumes_and_keywords_work_meanwhile(store, write, embedded, monkeypatch):
     write("c.jsonl", [{"id": i, "contents": f"T{i}\nrow {i}"} for i in range(5)])
     monkeypatch.setattr(update, "_VECTORS_PER_COMMIT", 2)
     real = update.embed
@@ -71,20 +73,20 @@ def test_embedding_resumes_and_keywords_work_meanwhile(write, embedded, monkeypa
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(update, "embed", dying)
-        Index("index").add("c.jsonl")
-    assert Index("index").search("T4", mode="keyword")[0].id == "4"
-    Index("index").add()
+        Index(store).add("c.jsonl")
+    assert Index(store).search("T4", mode="keyword")[0].id == "4"
+    Index(store).add()
     assert len(embedded) == len(set(embedded)) == 5
 
 
-def test_the_index_keeps_its_embedder(write, embedded):
-    Index("index", embedder="first").add(write("a.txt", "Otter."))
+def test_the_index_keeps_its_embedder(store, write, embedded):
+    Index(store, embedder="first").add(write("a.txt", "Otter."))
     with pytest.raises(AutohopError, match="embedded with first, not second"):
-        Index("index", embedder="second").search("otter")
-    Index("index").add()
+        Index(store, embedder="second").search("otter")
+    Index(store).add()
     assert len(embedded) == 1
     Path("a.txt").unlink()
-    Index("index", embedder="second").embed()
+    Index(store, embedder="second").embed()
     assert embedded == ["a\nOtter."] * 2
 
 
@@ -173,7 +175,8 @@ def test_a_bad_row_leaves_the_old_corpus_in_place(index, write):
     assert (hit.id, hit.metadata) == ("keep", {"year": 1999})
 
 
-def test_a_moved_index_works_from_many_threads(index, write):
+def test_a_moved_index_works_from_many_threads(write):
+    index = Index("index", embedder="none")
     index.add(write("a.txt", "Otter."))
     index.close()
     moved = Index(shutil.move("index", "elsewhere"))

@@ -9,6 +9,8 @@ from scripted import Scripted
 
 from autohop import AutohopError, Index, ask
 
+pytestmark = pytest.mark.contract
+
 
 @pytest.fixture
 def files(write):
@@ -85,10 +87,10 @@ def test_metadata_is_inherited_filtered_on_and_changed_without_reading(index, fi
 
 
 @pytest.mark.parametrize("mode", ["keyword", "dense", "hybrid"])
-def test_a_filter_holds_on_every_search_and_reading_of_a_question(write, mode):
+def test_a_filter_holds_on_every_search_and_reading_of_a_question(store, write, mode):
     write("hr/pay.md", "".join(f"# {i}\nThe otter's pay is secret {i}.\n" for i in range(60)))
     write("all/pets.md", "# A\nWe once had a pet.\n# B\nIt was an otter.")
-    index = Index("index")
+    index = Index(store)
     index.add("hr", metadata={"team": "hr"})
     index.add("all", metadata={"team": "all"})
     model = Scripted(

@@ -1,4 +1,4 @@
-"""Work on several threads, with the results in order."""
+"""Work on several threads or machines, with the results in order."""
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
@@ -22,3 +22,15 @@ def in_order(work: Callable[[T], R], items: Iterable[T], threads: int) -> Genera
             yield waiting.popleft().result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def spread(
+    prepare: Callable[[], Callable[[T], R]], threads: int, ray: str | None
+) -> tuple[Callable[[T], R], int]:
+    """The function that `prepare` makes, here or on a Ray cluster, and how many may call it."""
+    if not ray:
+        return prepare(), threads
+    from autohop.cluster import Cluster
+
+    cluster = Cluster(ray)
+    return cluster.remote(prepare), cluster.width

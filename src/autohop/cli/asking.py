@@ -24,7 +24,7 @@ def ask(
         list[Path] | None,
         Argument(help="Folders and files to index and search. [default: the whole index]"),
     ] = None,
-    index: options.IndexDir = options.INDEX,
+    index: options.IndexDir = defaults.INDEX,
     include: options.Include = None,
     exclude: options.Exclude = None,
     source: options.Source = None,
@@ -83,7 +83,7 @@ def ask(
 
 def search(
     query: Annotated[str, Argument(help="What to look for.")],
-    index: options.IndexDir = options.INDEX,
+    index: options.IndexDir = defaults.INDEX,
     source: options.Source = None,
     search: options.Search = options.Mode.hybrid,
     top_k: Annotated[int, Option("--top-k", "-k", min=1, max=1000, help="How many hits.")] = 5,

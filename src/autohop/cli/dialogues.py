@@ -1,10 +1,10 @@
 """`autohop synthesize` and `autohop export`."""
 
 import json
-import random
 import threading
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -21,6 +21,7 @@ def synthesize(
     corpus: Annotated[
         Path | None, Option(help="A corpus file or folder. Without one, only plans are taught.")
     ] = None,
+    retriever: options.RetrieverName = None,
     teacher: Annotated[
         str | None, Option(metavar="MODEL", help="A chat model. Without one, steps must be known.")
     ] = None,
@@ -38,42 +39,32 @@ def synthesize(
     max_searches: options.MaxSearches = defaults.MAX_SEARCHES,
     limit: options.Limit = None,
     seed: options.Seed = 0,
+    ray: options.Ray = None,
 ) -> None:
     """Write training dialogues. The same command resumes a stopped run."""
     from autohop.evaluation.collection import Collection
-    from autohop.evaluation.layouts import Question
     from autohop.evaluation.questions import read_questions
-    from autohop.models.load import load_model
+    from autohop.parallel import spread
     from autohop.reasoning.loop import Budget
-    from autohop.reasoning.meter import Meter
-    from autohop.training import synthesis
-    from autohop.training.dialogues import Dialogue
     from autohop.training.journal import harvest
     from autohop.training.plans import with_plans
-    from autohop.training.teacher import Teacher
-    from autohop.training.teaching import teach
+    from autohop.training.workshop import Workshop
 
     _check_not_among(out, [questions, corpus, plans])
     known = read_questions(questions)
     asked = (with_plans(known, plans) if plans else known)[:limit]
-    model = load_model(teacher, base_url=base_url, context_size=context_size) if teacher else None
-    if model and model.dialect != "chat":
-        raise UsageError("a teacher is a chat model: hf:, ollama:, openai: or anthropic:NAME")
-    collection = Collection(known, corpus, mode=search.value, embedder=embedder)
-    retriever = collection.retriever if corpus or teacher else None
+    collection = Collection(known, corpus, retriever, search.value, embedder, ray=ray)
+    searched = collection if corpus or retriever or teacher else None
     budget, cancel = Budget(max_searches, top_k), threading.Event()
-
-    def make(question: Question) -> Dialogue:
-        if not model or not retriever:
-            return synthesis.synthesize(question, retriever, top_k, withhold, seed)
-        tutor = Teacher(Meter(model, cancel=cancel), random.Random(f"{seed}:{question.id}"))
-        return teach(question, tutor, retriever, budget, withhold)
-
-    settings = (teacher, budget, withhold, seed, retriever and collection.settings)
+    shop = Workshop(searched, budget, withhold, seed, teacher, base_url, context_size)
+    if ray and searched:
+        searched.retriever_for(asked[0])  # It is indexed once, before any worker needs it.
+        shop = replace(shop, collection=searched.portable())
+    make, workers = spread(partial(shop.maker, None if ray else cancel), workers, ray)
     out.parent.mkdir(parents=True, exist_ok=True)
     journal = out.with_name(f"{out.name}.journal")
     try:
-        made = harvest(make, asked, settings, journal, workers, keep)
+        made = harvest(make, asked, shop.settings, journal, workers, keep)
     finally:
         cancel.set()
     if not teacher:  # Such dialogues are quickly made again.

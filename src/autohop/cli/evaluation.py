@@ -24,10 +24,7 @@ def evaluate(
         Path | None,
         Option(help="The corpus file or folder to search. [default: the questions' own passages]"),
     ] = None,
-    retriever: Annotated[
-        str | None,
-        Option(metavar="NAME", help="Search with module:object, or a Search-R1 /retrieve URL."),
-    ] = None,
+    retriever: options.RetrieverName = None,
     method: Annotated[
         list[str] | None,
         Option(help=f"{_METHODS} or module:object; may be repeated. [default: autohop]"),
@@ -61,6 +58,7 @@ def evaluate(
     max_searches: options.MaxSearches = defaults.MAX_SEARCHES,
     deadline: options.Deadline = None,
     recall: options.Recall = True,
+    ray: options.Ray = None,
     json: options.Json = False,
 ) -> None:
     """Score methods on questions with known answers."""
@@ -81,7 +79,9 @@ def evaluate(
     name = name or known[0].benchmark or presets.benchmark_named_in(questions)
     chosen = _overlaid(context, presets.paper(name) if preset else {})
     setup = Setup(
-        Collection(known, corpus, retriever, chosen["search"], chosen["embedder"], without_gold),
+        Collection(
+            known, corpus, retriever, chosen["search"], chosen["embedder"], without_gold, ray
+        ),
         Budget(chosen["max_searches"], chosen["top_k"], chosen["recall"]),
         rounds,
         deadline,

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument
 
+from autohop import defaults
 from autohop.cli import options
 
 
@@ -14,17 +15,18 @@ def index(
         list[Path] | None,
         Argument(help="Folders, documents or corpus files. [default: all indexed before]"),
     ] = None,
-    index: options.IndexDir = options.INDEX,
+    index: options.IndexDir = defaults.INDEX,
     include: options.Include = None,
     exclude: options.Exclude = None,
     embedder: options.Embedder = None,
+    ray: options.Ray = None,
     json: options.Json = False,
 ) -> None:
     """Build or update an index."""
     from autohop.cli import display
     from autohop.search.index import Index
 
-    with Index(index, embedder=embedder) as opened:
+    with Index(index, embedder=embedder, ray=ray) as opened:
         changes = asdict(opened.add(*paths or (), include=include, exclude=exclude))
     if json:
         display.print_json(changes)
@@ -32,7 +34,7 @@ def index(
         print("Files: " + ", ".join(f"{count} {how}" for how, count in changes.items()) + ".")
 
 
-def status(index: options.IndexDir = options.INDEX, json: options.Json = False) -> None:
+def status(index: options.IndexDir = defaults.INDEX, json: options.Json = False) -> None:
     """Show what is indexed, and what was skipped and why."""
     from autohop.cli import display
     from autohop.search.index import Index
@@ -47,7 +49,7 @@ def status(index: options.IndexDir = options.INDEX, json: options.Json = False) 
 
 def remove(
     paths: Annotated[list[Path], Argument(help="Sources, as `autohop status` lists them.")],
-    index: options.IndexDir = options.INDEX,
+    index: options.IndexDir = defaults.INDEX,
     json: options.Json = False,
 ) -> None:
     """Take sources out of the index. The documents themselves are left alone."""

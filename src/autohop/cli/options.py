@@ -6,10 +6,6 @@ from typing import Annotated
 
 from typer import Option
 
-from autohop import defaults
-
-INDEX = Path(defaults.INDEX)
-
 
 class Mode(StrEnum):
     hybrid = "hybrid"
@@ -17,7 +13,14 @@ class Mode(StrEnum):
     keyword = "keyword"
 
 
-IndexDir = Annotated[Path, Option(metavar="DIR", help="The folder that holds the index.")]
+IndexDir = Annotated[
+    str, Option(metavar="DIR", help="The index's folder, or opensearch://HOST/NAME.")
+]
+RetrieverName = Annotated[
+    str | None,
+    Option(metavar="NAME", help="module:object, a Search-R1 /retrieve URL or an OpenSearch index."),
+]
+Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Spread the work over a Ray cluster.")]
 Include = Annotated[
     list[str] | None, Option(metavar="GLOB", help="Index only such files. It is remembered.")
 ]

@@ -21,7 +21,7 @@ from autohop.documents.formats import read_document
 from autohop.documents.passage import Passage
 from autohop.documents.split import split
 from autohop.errors import AutohopError, Unreadable
-from autohop.parallel import in_order
+from autohop.parallel import in_order, spread
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,14 @@ class Reading:
     """Whether the problem may be gone at the next try, though the file is the same."""
 
 
-def read_all(paths: Sequence[Path], processes: int) -> Generator[Reading, None, None]:
+def read_all(
+    paths: Sequence[Path], processes: int, ray: str | None = None
+) -> Generator[Reading, None, None]:
     """One reading for each path, in order."""
+    if ray and paths:
+        remote, threads = spread(lambda: _Worker().read, processes, ray)
+        yield from in_order(remote, paths, threads)
+        return
     workers = [_Worker() for _ in range(processes)]
     idle: SimpleQueue[_Worker] = SimpleQueue()
     for worker in workers:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -17,6 +17,8 @@ from autohop.errors import AutohopError, UsageError
 from autohop.evaluation.layouts import Question
 from autohop.evaluation.plugins import load_object
 from autohop.evaluation.results import Key
+from autohop.search.index import Index, corpus_index
+from autohop.search.places import is_opensearch, place_named
 from autohop.search.retriever import Retriever, retrieve
 
 
@@ -30,6 +32,11 @@ class Collection:
     mode: defaults.SearchMode = "hybrid"
     embedder: str | None = None
     without_gold: bool = False
+    ray: str | None = None
+
+    def portable(self) -> "Collection":
+        """A copy that has opened nothing yet, for a worker on a cluster."""
+        return replace(self, ray=None)
 
     def key(self, question: Question) -> Key:
         """A question's own passages have other ids in another corpus, so there titles count."""
@@ -40,14 +47,14 @@ class Collection:
         return Key(question.text, question.answers, kind, gold_ids=ids)
 
     def retriever_for(self, question: Question) -> Retriever:
+        retriever, key = self.retriever, self.key(question)
         if not self.without_gold:
-            return self.retriever
-        key = self.key(question)
+            return retriever
 
         def search(query: str, k: int) -> list[Passage]:
             wanted = k + len(key.gold_ids + key.gold_titles)
             while True:  # A gold title may head many passages.
-                hits = retrieve(self.retriever, query, wanted)
+                hits = retrieve(retriever, query, wanted)
                 others = [hit for hit in hits if not key.is_gold(hit)]
                 if len(others) >= k or len(hits) < wanted:
                     return others[:k]
@@ -69,6 +76,9 @@ class Collection:
     def settings(self) -> dict[str, object]:
         """All that decides what a search returns."""
         if name := self.retriever_name:
+            if is_opensearch(name):
+                described = f"{place_named(name)} ({self.mode})"
+                return {"retriever": described, "without_gold": self.without_gold}
             is_url = "://" in name
             described = str(self.retriever) if is_url else f"{name} ({load_object(name)[1]})"
             return {"retriever": described, "without_gold": self.without_gold}
@@ -83,15 +93,15 @@ class Collection:
 
     @cached_property
     def retriever(self) -> Retriever:
+        if self.retriever_name and is_opensearch(self.retriever_name):
+            return Index(self.retriever_name).view(mode=self.mode)
         if self.retriever_name and "://" in self.retriever_name:
             from autohop.search.remote import RemoteRetriever
 
             return RemoteRetriever(self.retriever_name)
         if self.retriever_name:
             return load_object(self.retriever_name)[0]
-        from autohop.search.index import corpus_index
-
-        return corpus_index(self._corpus, self.mode, self.embedder)
+        return corpus_index(self._corpus, self.mode, self.embedder, self.ray)
 
     @cached_property
     def _corpus(self) -> Path:

@@ -3,10 +3,11 @@
 import hashlib
 import logging
 import threading
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock
@@ -19,6 +20,7 @@ from autohop.evaluation.methods import SEARCHLESS
 from autohop.evaluation.results import Result, Run
 from autohop.evaluation.setup import Setup, method_named
 from autohop.evaluation.workbench import Workbench
+from autohop.parallel import spread
 from autohop.reasoning.dialects import dialect_named
 from autohop.reasoning.meter import Meter
 from autohop.reasoning.trace import Answer, Trace
@@ -108,34 +110,45 @@ def _answer_all(
 ) -> Generator[tuple[Question, Answer], None, None]:
     if not questions:
         return
-    collection, function, cancel = setup.collection, method_named(method)[0], threading.Event()
-    golds = [collection.gold(question) if method == "gold" else () for question in questions]
-    searches = [
-        _no_search if method in SEARCHLESS else collection.retriever_for(q) for q in questions
-    ]
-    model = setup.model(method)
+    cancel, collection = threading.Event(), setup.collection
+    if method not in SEARCHLESS:
+        collection.retriever_for(questions[0])  # It is indexed once, before any worker needs it.
+    if collection.ray:
+        alone = replace(setup, collection=collection.portable(), wanted_workers=1)
+        prepare = partial(_answerer, method, alone, None)
+    else:
+        prepare = partial(_answerer, method, setup, cancel)
+    answer, threads = spread(prepare, setup.workers, collection.ray)
+    pool = ThreadPoolExecutor(threads)
+    try:
+        asked = {pool.submit(answer, question): question for question in questions}
+        for future in as_completed(asked):
+            yield asked[future], future.result()
+    finally:
+        cancel.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def _answerer(
+    method: str, setup: Setup, cancel: threading.Event | None
+) -> Callable[[Question], Answer]:
+    collection, function, model = setup.collection, method_named(method)[0], setup.model(method)
     spoken = setup.dialect or model.dialect
     dialect_named(spoken, True, setup.system_prompt)  # A wrong name fails the run, not a question.
 
-    def attempt(i: int) -> tuple[Question, Answer]:
+    def answer(question: Question) -> Answer:
         bench = Workbench(
-            Trace(questions[i].text),
-            searches[i],
+            Trace(question.text),
+            _no_search if method in SEARCHLESS else collection.retriever_for(question),
             Meter(model, setup.deadline, cancel),
             dialect_named(spoken, True, setup.system_prompt),
             setup.budget,
             setup.rounds,
-            golds[i],
+            collection.gold(question) if method == "gold" else (),
         )
-        return questions[i], bench.attempt(function)
+        return bench.attempt(function)
 
-    pool = ThreadPoolExecutor(setup.workers)
-    try:
-        for future in as_completed([pool.submit(attempt, i) for i in range(len(questions))]):
-            yield future.result()
-    finally:
-        cancel.set()
-        pool.shutdown(cancel_futures=True)
+    return answer
 
 
 def _no_search(query: str) -> list[str]:

@@ -74,6 +74,7 @@ class Setup:
             "corpus": self.collection.corpus and str(self.collection.corpus),
             "workers": self.workers,
             "cores": cores(),
+            "ray": bool(self.collection.ray),
             "system": f"{platform.system()} {platform.machine()}",
             "python": platform.python_version(),
             **{name: version(name) for name in _LIBRARIES},

@@ -34,6 +34,10 @@ class Refused(ModelError):
         super().__init__(message)
         self.status, self.said = status, said
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """So that it can come back from a worker on a cluster."""
+        return Refused, (str(self), self.status, self.said)
+
 
 @dataclass(frozen=True)
 class Endpoint:

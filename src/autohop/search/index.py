@@ -1,42 +1,42 @@
-"""A folder that holds passages and finds them by keywords and by meaning."""
+"""Holds passages, and finds them by keywords and by meaning."""
 
 import json
-import logging
 import threading
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
-
-from filelock import FileLock, Timeout
 
 from autohop.cache import cache_entry
 from autohop.defaults import EMBEDDER, INDEX, SEARCH_MODES, SearchMode
 from autohop.documents.passage import Passage
 from autohop.errors import AutohopError, UsageError
 from autohop.search import catalogue, embedders
-from autohop.search.nearest import Nearest
+from autohop.search.places import place_named
 from autohop.search.sources import Source, Sources
 from autohop.search.status import Status, status_of
-from autohop.search.store import FILE_NAME, Store
+from autohop.search.store import Store
 from autohop.search.update import Changes, update_text, update_vectors
 from autohop.search.view import View, Where
 
-log = logging.getLogger("autohop")
 StrPath = str | PathLike[str]
 Patterns = str | Sequence[str]
 
 
 class Index:
-    """Opens the index in the folder `path`, which the first `add` makes.
+    """Opens the index in the folder or at the opensearch:// address `path`. `add` makes it.
 
-    An index remembers its embedder. Naming another one re-embeds at the next `add`.
+    An index remembers its embedder. Naming another one re-embeds at the next `add`. With `ray`,
+    that cluster reads and embeds. Text and vectors have a lock each, so that new text needn't wait
+    for a long embedding.
     """
 
-    def __init__(self, path: StrPath = INDEX, *, embedder: str | None = None) -> None:
-        self.path = Path(path).expanduser().absolute()
+    def __init__(
+        self, path: StrPath = INDEX, *, embedder: str | None = None, ray: str | None = None
+    ) -> None:
+        self._place, self._ray = place_named(path), ray
+        self.path = self._place.folder
         is_folder = embedder and Path(embedder).is_dir()
         self._wanted_embedder = (
             str(Path(embedder).resolve()) if embedder and is_folder else embedder
@@ -69,11 +69,10 @@ class Index:
         if not self._open() and (absent := [root for root in roots if not root.exists()]):
             raise AutohopError(f"{absent[0]}: no such file or folder")
         store = self._open(create=True) or self._existing()
-        with self._lock("writer"):
+        with store.lock("writer"):
             known = Sources(store.sources())
-            changes = update_text(
-                store, [replace(known.get(r) or Source(r), **rules) for r in roots]
-            )
+            named = [replace(known.get(root) or Source(root), **rules) for root in roots]
+            changes = update_text(store, named, self._ray)
         if embed:
             self.embed()
         return changes
@@ -83,7 +82,7 @@ class Index:
         store = self._existing()
         if self._embedder() == store.embedder() and not self.count_unembedded():
             return
-        with self._lock("embedder"):
+        with store.lock("embedder"):
             embedder = self._embedder()
             if embedder != store.embedder():
                 if embedder != "none":
@@ -92,12 +91,12 @@ class Index:
                     )
                 store.set_embedder(embedder)
             if embedder != "none":
-                update_vectors(store, embedder, cancel)
+                update_vectors(store, embedder, self._ray, cancel)
 
     def remove(self, *paths: StrPath) -> int:
         """Take out the sources at or below `paths`. Returns how many files went."""
         store, roots = self._existing(), [_resolve(path) for path in paths]
-        with self._lock("writer"):
+        with store.lock("writer"):
             Sources(store.sources()).check_removable(roots)
             removed = store.remove(roots)
             store.drop_unused_vectors()
@@ -135,7 +134,8 @@ class Index:
         roots = [
             _resolve(path) for path in ([within] if isinstance(within, str | PathLike) else within)
         ]
-        return View(self._existing(), self._nearest, mode, roots, _listed(source) or (), where)
+        globs = _listed(source) or ()
+        return View(self._existing(), self._wanted_embedder, mode, roots, globs, where)
 
     def search(
         self,
@@ -195,9 +195,7 @@ class Index:
         return self._wanted_embedder or self._existing().embedder() or EMBEDDER
 
     def _open(self, create: bool = False) -> Store | None:
-        if not self._store and (create or (self.path / FILE_NAME).exists()):
-            store = Store(self.path)
-            self._nearest, self._store = Nearest(store, self._wanted_embedder), store
+        self._store = self._store or self._place.open(create)
         return self._store
 
     def _existing(self) -> Store:
@@ -207,27 +205,15 @@ class Index:
 
     def _empty(self) -> AutohopError:
         hint = "add documents with `autohop index FOLDER`"
-        return AutohopError(f"the index {self.path} is empty: {hint}")
-
-    @contextmanager
-    def _lock(self, work: str) -> Iterator[None]:
-        """Text and vectors have a lock each, so that new text needn't wait for a long embedding."""
-        lock = FileLock(self.path / f"{work}.lock")
-        try:
-            lock.acquire(timeout=1)
-        except Timeout:
-            log.warning("waiting for another writer of %s", self.path)
-            lock.acquire()
-        try:
-            yield
-        finally:
-            lock.release()
+        return AutohopError(f"the index {self._place} is empty: {hint}")
 
 
-def corpus_index(corpus: Path, mode: SearchMode, embedder: str | None) -> View:
+def corpus_index(corpus: Path, mode: SearchMode, embedder: str | None, ray: str | None) -> View:
     """A search of `corpus` alone, on an up-to-date index in the user's cache."""
     embedder = "none" if mode == "keyword" else embedder or EMBEDDER
-    index = Index(cache_entry("indexes", str(_resolve(corpus)), embedder), embedder=embedder)
+    index = Index(
+        cache_entry("indexes", str(_resolve(corpus)), embedder), embedder=embedder, ray=ray
+    )
     index.add(corpus)
     return index.view(mode=mode)
 

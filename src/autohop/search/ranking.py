@@ -42,7 +42,7 @@ def fuse(
 def best(scores: Mapping[int, float], passages: Mapping[int, Passage], k: int) -> list[Passage]:
     """The top `k`, ties broken by id. Text that stands in several places takes one."""
     hits: dict[tuple[str, str], Passage] = {}
-    for row in sorted(scores, key=lambda row: (-scores[row], passages[row].id)):
+    for row in sorted(passages, key=lambda row: (-scores[row], passages[row].id)):
         passage = replace(passages[row], score=scores[row])
         hits.setdefault((passage.heading, one_line(passage.text)), passage)
     return list(hits.values())[:k]

@@ -38,8 +38,8 @@ def status_of(store: Store) -> Status:
         sources, embedder = Sources(store.sources()), store.embedder()
         files: Counter[object] = Counter()
         passages: Counter[object] = Counter()
-        for path, count in store.passages_by_document().items():
-            for owner in sources.holding(path)[:1]:
+        for path, count, _ in store.documents(()):
+            for owner in sources.holding(path)[: bool(count)]:
                 files[owner.path] += 1
                 passages[owner.path] += count
         described = [

@@ -1,29 +1,19 @@
-"""The index's SQLite file, and every statement that reads or writes it."""
+"""What an index needs from the place that keeps it: one SQLite file, or OpenSearch."""
 
 import hashlib
-import json
-import os
 import re
-import sqlite3
-import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Protocol
 
 from autohop.documents.passage import Passage
-from autohop.errors import AutohopError, Unreadable
-from autohop.search import schema
+from autohop.search.embedders import Vectors
 from autohop.search.sources import Source
-from autohop.text import CJK, clean
+from autohop.text import CJK
 
-FILE_NAME = "index.sqlite"
-_FIELDS = ("source", "id", "title", "heading", "text", "location", "start")
-_UNEMBEDDED = "FROM passages WHERE digest NOT IN (SELECT digest FROM vectors)"
+FIELDS = ("source", "id", "title", "heading", "text", "location", "start")
 
 
 def bigrams(text: str) -> str:
@@ -39,261 +29,98 @@ def embedded_text(passage: Passage) -> str:
     return f"{passage.caption}\n{passage.text}"
 
 
-def _digest(text: str) -> bytes:
-    return hashlib.sha256(text.encode()).digest()[:16]
+def digest(passage: Passage) -> bytes:
+    """Passages with the same digest can share a vector."""
+    return hashlib.sha256(embedded_text(passage).encode()).digest()[:16]
 
 
 @dataclass(frozen=True)
 class Scope:
-    """The passages below any of `roots`, or anywhere, and of those only `rows` if given."""
+    """The passages below any of `roots`, or anywhere, and of those only the `labels` if given."""
 
     roots: Sequence[Path] = ()
-    rows: Sequence[int] | None = None
-
-    def condition(self) -> tuple[str, list[str]]:
-        sql, values = _below("source", self.roots)
-        if self.rows is None:
-            return sql, values
-        # The plus sign keeps SQLite from running the keyword search once for each row.
-        return f"{sql} AND +row IN (SELECT value FROM json_each(?))", [
-            *values,
-            json.dumps(self.rows),
-        ]
+    labels: Sequence[int] | None = None
 
 
-class Store:
-    def __init__(self, folder: Path) -> None:
-        self._file = folder / FILE_NAME
-        self._lock = threading.RLock()
-        folder.mkdir(parents=True, exist_ok=True)
-        with self._named_errors():
-            self._db = sqlite3.connect(self._file, timeout=60, check_same_thread=False)
-            self._db.create_function("bigrams", 1, bigrams, deterministic=True)
-            schema.upgrade(self._db)
-        self._query("PRAGMA foreign_keys = ON")
-        self._query("PRAGMA synchronous = NORMAL")
+class Store(Protocol):
+    """A passage is known by its row, and a document's rows rise in the order of its text."""
 
-    def close(self) -> None:
-        self._db.close()
+    def close(self) -> None: ...
 
-    @contextmanager
-    def _named_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.Error, Unreadable) as error:
-            raise AutohopError(f"{self._file}: {error}") from error
+    def lock(self, work: str) -> AbstractContextManager[None]:
+        """Keeps out every other process that does this kind of work."""
 
-    def reading(self) -> AbstractContextManager[None]:
-        """Everything inside sees one state of the index."""
-        return self._transaction("DEFERRED")
+    def reading(self) -> AbstractContextManager[None]: ...
 
-    def writing(self) -> AbstractContextManager[None]:
-        """Everything inside is stored whole or not at all."""
-        return self._transaction("IMMEDIATE")
+    def writing(self) -> AbstractContextManager[None]: ...
 
-    @contextmanager
-    def _transaction(self, kind: str) -> Iterator[None]:
-        with self._lock, self._named_errors(), self._db:
-            self._db.execute(f"BEGIN {kind}")
-            yield
-
-    def _query(self, sql: str, *values: object) -> list[Any]:
-        with self._lock, self._named_errors():
-            return self._db.execute(sql, values).fetchall()
-
-    def revision(self) -> tuple[int, int]:
-        """Changes whenever this or another process writes."""
-        return self._query("PRAGMA data_version")[0][0], self._db.total_changes
-
-    def embedder(self) -> str | None:
-        rows = self._query("SELECT value FROM settings WHERE key = 'embedder'")
-        return rows[0][0] if rows else None
+    def embedder(self) -> str | None: ...
 
     def set_embedder(self, name: str) -> None:
-        with self.writing():
-            self._query("DELETE FROM vectors")
-            self._query("INSERT OR REPLACE INTO settings VALUES ('embedder', ?)", name)
+        """No passage has a vector after that."""
 
-    def sources(self, with_metadata: bool = False) -> list[Source]:
-        where = "json_extract(rules, '$.metadata') NOT NULL" if with_metadata else "1"
-        rows = self._query(f"SELECT path, rules FROM sources WHERE {where} ORDER BY path")
-        return [Source(Path(path), **json.loads(rules)) for path, rules in rows]
+    def sources(self, with_metadata: bool = False) -> list[Source]: ...
 
-    def add_source(self, source: Source) -> None:
-        rules = asdict(source)
-        self._query(
-            "INSERT INTO sources (path, rules) VALUES (?, ?) ON CONFLICT (path)"
-            " DO UPDATE SET rules = excluded.rules WHERE rules != excluded.rules",
-            str(rules.pop("path")),
-            json.dumps(rules),
-        )
+    def add_source(self, source: Source) -> None: ...
 
-    def left_out(self, source: Path) -> dict[str, list[str]]:
-        [(paths,)] = self._query("SELECT left_out FROM sources WHERE path = ?", str(source))
-        return dict(json.loads(paths))
+    def left_out(self, source: Path) -> dict[str, list[str]]: ...
 
-    def set_left_out(self, source: Path, paths: Mapping[str, list[str]]) -> None:
-        sql, text = (
-            "UPDATE sources SET left_out = ? WHERE path = ? AND left_out != ?",
-            json.dumps(paths),
-        )
-        self._query(sql, text, str(source), text)
+    def set_left_out(self, source: Path, paths: Mapping[str, list[str]]) -> None: ...
 
     def remove(self, roots: Sequence[Path]) -> int:
         """Delete the sources and documents at or below `roots`, and count the documents."""
-        where, values = _below("path", roots) if roots else ("0", [])
-        with self.writing():
-            for source in self.sources():
-                if any(map(source.path.is_relative_to, roots)):
-                    self._query("DELETE FROM sources WHERE path = ?", str(source.path))
-            return len(self._query(f"DELETE FROM documents WHERE {where} RETURNING 1", *values))
 
     def stamps(self) -> dict[str, str]:
-        return dict(self._query("SELECT path, stamp FROM documents"))
+        """By path. A document's stamp is empty until its last passage is in."""
+
+    def documents(self, within: Sequence[Path]) -> list[tuple[str, int, str | None]]:
+        """Each document's path, count of passages and problem, by path."""
 
     def problems(self, skipped: bool) -> dict[str, str]:
         """The causes, for the files that gave no passage or for those that gave only some."""
-        has_passages = "EXISTS (SELECT 1 FROM passages WHERE source = path)"
-        sql = f"SELECT path, cause FROM problems WHERE {has_passages} != ? ORDER BY path"
-        return dict(self._query(sql, skipped))
-
-    def holds(self, path: Path, text: str, passages: Sequence[Passage]) -> bool:
-        """Whether the document is stored just so."""
-        if not self._query("SELECT 1 FROM documents WHERE path = ? AND text = ?", str(path), text):
-            return False
-        rows = self._query("SELECT row FROM passages WHERE source = ?", str(path))
-        return list(self.passages(row for (row,) in rows).values()) == list(passages)
-
-    def delete_document(self, path: Path) -> None:
-        self._query("DELETE FROM documents WHERE path = ?", str(path))
-
-    def start_document(self, path: Path, text: str | None) -> None:
-        self.delete_document(path)
-        self._query("INSERT INTO documents VALUES (?, '', ?)", str(path), text)
-
-    def finish_document(self, path: Path, stamp: str, problem: str = "") -> None:
-        self._query("UPDATE documents SET stamp = ? WHERE path = ?", stamp, str(path))
-        self._query("DELETE FROM problems WHERE path = ?", str(path))
-        if problem:
-            self._query("INSERT INTO problems VALUES (?, ?)", str(path), clean(problem))
-
-    def add_passages(self, passages: Iterable[Passage], file_name: str) -> None:
-        for passage in passages:
-            self._query(
-                "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                *(getattr(passage, name) for name in _FIELDS),
-                json.dumps(passage.metadata),
-                file_name,
-                _digest(embedded_text(passage)),
-            )
-
-    def is_empty(self) -> bool:
-        return not self._query("SELECT 1 FROM passages LIMIT 1")
-
-    def count_passages(self) -> int:
-        return int(self._query("SELECT count(*) FROM passages")[0][0])
-
-    def passages_by_document(self) -> dict[str, int]:
-        return dict(self._query("SELECT source, count(*) FROM passages GROUP BY source"))
-
-    def documents(self, within: Sequence[Path]) -> list[tuple[str, int, str | None]]:
-        """Each document's path, count of passages and problem."""
-        where, values = _below("path", within)
-        return self._query(
-            "SELECT path, (SELECT count(*) FROM passages WHERE source = path), cause"
-            f" FROM documents LEFT JOIN problems USING (path) WHERE {where} ORDER BY path",
-            *values,
-        )
 
     def text(self, path: str, start: int, end: int) -> str:
         """Part of a document's text. A corpus file has none but its passages."""
-        sql = "SELECT substr(text, ?, ?) FROM documents WHERE path = ?"
-        return self._query(sql, start + 1, end - start, path)[0][0] or ""
 
-    def rows_with_id(self, path: str, id: str, scope: Scope) -> list[int]:
-        where, values = scope.condition()
-        sql = f"SELECT row FROM passages WHERE source = ? AND id = ? AND {where}"
-        return [row for (row,) in self._query(sql, path, id, *values)]
+    def holds(self, path: Path, text: str, passages: Sequence[Passage]) -> bool:
+        """Whether the document is stored just so."""
+
+    def delete_document(self, path: Path) -> None: ...
+
+    def start_document(self, path: Path, text: str | None) -> None: ...
+
+    def add_passages(self, passages: Iterable[Passage], file_name: str) -> None: ...
+
+    def finish_document(self, path: Path, stamp: str, problem: str = "") -> None: ...
+
+    def is_empty(self) -> bool: ...
+
+    def count_passages(self) -> int: ...
 
     def labels(self, within: Sequence[Path]) -> list[tuple[int, str, str]]:
-        """Each passage's row, file and own metadata as JSON."""
-        where, values = _below("source", within)
-        return self._query(f"SELECT row, source, metadata FROM passages WHERE {where}", *values)
+        """A label for `Scope`, with the file and own metadata (as JSON) of all who have it."""
+
+    def passages(self, rows: Iterable[int]) -> dict[int, Passage]: ...
+
+    def rows_with_id(self, path: str, id: str, scope: Scope) -> list[int]: ...
 
     def document_rows(self, path: str, title: str, scope: Scope) -> list[tuple[int, str]]:
         """The row and id of each passage, in order. In a corpus file, a title makes a document."""
-        where, values = scope.condition()
-        sql = (
-            f"SELECT row, id FROM passages WHERE source = ? AND title = ? AND {where} ORDER BY row"
-        )
-        return self._query(sql, path, title, *values)
 
-    def passages(self, rows: Iterable[int]) -> dict[int, Passage]:
-        found = self._query(
-            f"SELECT row, metadata, {', '.join(_FIELDS)} FROM passages"
-            " WHERE row IN (SELECT value FROM json_each(?)) ORDER BY row",
-            json.dumps(list(rows)),
-        )
-        return {
-            row: Passage(metadata=json.loads(metadata), **dict(zip(_FIELDS, values, strict=True)))
-            for row, metadata, *values in found
-        }
+    def count_unembedded(self) -> int: ...
 
-    def count_unembedded(self, within: Sequence[Path] = ()) -> int:
-        where, values = _below("source", within)
-        return int(self._query(f"SELECT count(*) {_UNEMBEDDED} AND {where}", *values)[0][0])
+    def unembedded(self, after: int, limit: int) -> list[int]: ...
 
-    def unembedded(self, after: int, limit: int) -> list[int]:
-        sql = f"SELECT row {_UNEMBEDDED} AND row > ? ORDER BY row LIMIT ?"
-        return [row for (row,) in self._query(sql, after, limit)]
+    def add_vectors(self, passages: Mapping[int, Passage], vectors: Vectors) -> None: ...
 
-    def add_vectors(self, texts: Iterable[str], vectors: NDArray[np.float32]) -> None:
-        sql = "INSERT OR IGNORE INTO vectors VALUES (?, ?)"
-        with self.writing():
-            for text, vector in zip(texts, vectors, strict=True):
-                self._query(sql, _digest(text), vector.astype("<f2").tobytes())
-
-    def drop_unused_vectors(self) -> None:
-        with self.writing():
-            self._query("DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM passages)")
-
-    def vectors(self, within: Sequence[Path]) -> tuple[list[int], NDArray[np.float32]]:
-        """The rows that have a vector, in order of id, and the matrix of those vectors."""
-        where, values = _below("source", within)
-        found = self._query(
-            f"SELECT row, float16 FROM passages JOIN vectors USING (digest) WHERE {where}"
-            " ORDER BY id, source",
-            *values,
-        )
-        flat = np.frombuffer(b"".join(blob for _, blob in found), "<f2").astype(np.float32)
-        return [row for row, _ in found], flat.reshape(len(found), -1) if found else flat
+    def drop_unused_vectors(self) -> None: ...
 
     def bm25(
-        self, terms: Iterable[str], limit: int, scope: Scope, by_name: bool = False
+        self, terms: Sequence[str], limit: int, scope: Scope, by_name: bool = False
     ) -> dict[int, float]:
-        """The best rows for any of `terms`. Quoting keeps FTS5 from reading them as operators."""
-        where, values = scope.condition()
-        match = " OR ".join('"{}"'.format(term.replace('"', '""')) for term in terms) or '""'
-        found = self._query(
-            "SELECT row, -bm25(keywords, 3, 2, 1, 2) AS score FROM keywords"
-            f" JOIN passages ON row = keywords.rowid WHERE keywords MATCH ? AND ({where})"
-            " ORDER BY score DESC, id, source LIMIT ?",
-            f"{{title file_name}} : ({match})" if by_name else match,
-            *values,
-            limit,
-        )
-        return dict(found)
+        """The best rows for any of `terms`, in the text or only in titles and file names."""
 
-
-def _below(column: str, roots: Sequence[Path]) -> tuple[str, list[str]]:
-    """A condition that `column` is one of `roots` or lies below one. No roots means anywhere."""
-    if not roots:
-        return "1", []
-    folders = [str(root).rstrip(os.sep) for root in roots]
-    bounds = [[folder, folder + os.sep, folder + chr(ord(os.sep) + 1)] for folder in folders]
-    sql = (
-        f"{column} IN (SELECT d.path FROM json_each(?) AS r JOIN documents AS d"
-        " ON d.path = json_extract(r.value, '$[0]') OR (d.path > json_extract(r.value, '$[1]')"
-        " AND d.path < json_extract(r.value, '$[2]')))"
-    )
-    return sql, [json.dumps(bounds, ensure_ascii=False)]
+    def nearest(
+        self, vector: Vectors, terms: Sequence[str], limit: int, scope: Scope
+    ) -> dict[int, float]:
+        """The best rows by cosine. A store with no vector search looks where `terms` are."""

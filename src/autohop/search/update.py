@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Set
+from collections.abc import Collection, Iterator, Mapping, Set
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -13,10 +13,12 @@ from autohop import progress
 from autohop.documents import formats
 from autohop.documents.corpus import is_corpus, read_corpus
 from autohop.documents.folders import BY_RULE, IN_SILENCE, UNKNOWN, Listing
+from autohop.documents.passage import Passage
 from autohop.documents.workers import Reading, read_all
 from autohop.errors import AutohopError, Unreadable
 from autohop.models.engine import cores
-from autohop.search.embedders import embed
+from autohop.parallel import in_order, spread
+from autohop.search.embedders import Vectors, embed
 from autohop.search.sources import Source, Sources
 from autohop.search.store import Store, embedded_text
 
@@ -36,7 +38,7 @@ class Changes:
     skipped: int = 0
 
 
-def update_text(store: Store, named: Collection[Source]) -> Changes:
+def update_text(store: Store, named: Collection[Source], ray: str | None) -> Changes:
     """Update the `named` sources and those inside them, or with none named, all.
 
     A file that can't be read is named and skipped, unless nothing else was asked for.
@@ -66,7 +68,7 @@ def update_text(store: Store, named: Collection[Source]) -> Changes:
         except Unreadable as error:
             failures[corpus] = str(error)
             tally["skipped"] += 1
-    tally += _update_documents(store, stamps)
+    tally += _update_documents(store, stamps, ray)
     if tally["changed"] or tally["deleted"] or tally["skipped"]:
         store.drop_unused_vectors()
 
@@ -80,16 +82,29 @@ def update_text(store: Store, named: Collection[Source]) -> Changes:
     return Changes(**tally)
 
 
-def update_vectors(store: Store, embedder: str, cancel: threading.Event | None) -> None:
+def update_vectors(
+    store: Store, embedder: str, ray: str | None, cancel: threading.Event | None
+) -> None:
     """Embed the passages that have no vector yet, so that a stopped run goes on where it was."""
-    with progress.bar("Embedding", store.count_unembedded(), "passages") as bar:
+
+    def batches() -> Iterator[dict[int, Passage]]:
         rows = [0]
-        while rows := store.unembedded(after=rows[-1], limit=_VECTORS_PER_COMMIT):
-            if cancel and cancel.is_set():
-                return
-            if texts := [embedded_text(passage) for passage in store.passages(rows).values()]:
-                store.add_vectors(texts, embed(embedder, texts, "passage"))
-            bar.update(len(rows))
+        while not (cancel and cancel.is_set()) and (
+            rows := store.unembedded(after=rows[-1], limit=_VECTORS_PER_COMMIT)
+        ):
+            if passages := store.passages(rows):
+                yield passages
+
+    def embedded(passages: dict[int, Passage]) -> tuple[dict[int, Passage], Vectors]:
+        return passages, embed(embedder, list(map(embedded_text, passages.values())), "passage")
+
+    work, threads = spread(lambda: embedded, 1, ray)
+    with progress.bar("Embedding", store.count_unembedded(), "passages") as bar:
+        for passages, vectors in (
+            in_order(work, batches(), threads) if ray else map(work, batches())
+        ):
+            store.add_vectors(passages, vectors)
+            bar.update(len(passages))
 
 
 def _check_not_empty(
@@ -140,7 +155,9 @@ def _tell_left_out(root: Path, listing: Listing) -> None:
             log.warning("skipped %s: %s", ", ".join(paths[:5]), why)
 
 
-def _update_documents(store: Store, old: Mapping[Path, str | None]) -> Counter[str]:
+def _update_documents(
+    store: Store, old: Mapping[Path, str | None], ray: str | None
+) -> Counter[str]:
     """A file with a problem is read again when it changes, or when Tesseract or the like comes."""
     tally: Counter[str] = Counter()
     abilities, skipped = formats.abilities(), store.problems(skipped=True)
@@ -153,7 +170,7 @@ def _update_documents(store: Store, old: Mapping[Path, str | None]) -> Counter[s
             stale.append(path)
     with (
         progress.bar("Reading", len(stale), "files") as bar,
-        closing(read_all(stale, cores())) as readings,
+        closing(read_all(stale, cores(), ray)) as readings,
     ):
         for path, reading in zip(stale, readings, strict=True):
             stamp = "" if reading.may_pass else stamps[path] + (reading.problem and abilities)

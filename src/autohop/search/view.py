@@ -12,8 +12,7 @@ from autohop.defaults import SearchMode
 from autohop.documents.folders import Globs
 from autohop.documents.passage import Passage
 from autohop.errors import AutohopError, UsageError
-from autohop.search import ranking
-from autohop.search.nearest import Nearest
+from autohop.search import embedders, ranking
 from autohop.search.retriever import check_query
 from autohop.search.sources import Sources
 from autohop.search.store import Scope, Store
@@ -28,7 +27,7 @@ class View:
     """A retriever. The filters are applied anew to each search, and before the ranking."""
 
     store: Store
-    nearest: Nearest
+    wanted_embedder: str | None
     mode: SearchMode
     roots: Sequence[Path]
     globs: Sequence[str]
@@ -38,14 +37,13 @@ class View:
         query = check_query(query)
         if k < 1:
             raise UsageError(f"k must be at least 1, not {k}")
-        vector = self.nearest.embed(query, self.mode)
-        terms = [] if self.mode == "dense" else ranking.query_terms(query)
+        vector, terms = self._embedded(query), ranking.query_terms(query)
         limit = max(_CANDIDATES, 2 * k)
         while True:
             with self.store.reading():
                 scope = self._scope()
-                keyword = self.store.bm25(terms, limit, scope)
-                dense = {} if vector is None else self.nearest.search(vector, limit, scope)
+                keyword = {} if self.mode == "dense" else self.store.bm25(terms, limit, scope)
+                dense = {} if vector is None else self.store.nearest(vector, terms, limit, scope)
                 passages = self._passages([*keyword, *dense])
             scores = (
                 dense if self.mode == "dense" else ranking.fuse(query, keyword, dense, passages)
@@ -81,6 +79,20 @@ class View:
             rows = self.store.document_rows(best.source, best.title, scope)
             return list(self._passages([row for row, _ in rows[:k]]).values())
 
+    def _embedded(self, query: str) -> embedders.Vectors | None:
+        """The query's vector, if the search is to use one."""
+        if self.mode == "keyword":
+            return None
+        own, wanted = self.store.embedder() or "none", self.wanted_embedder
+        if wanted not in (None, own):
+            raise AutohopError(
+                f"the index was embedded with {own}, not {wanted}: "
+                f"re-embed it with `autohop index --embedder {wanted}`"
+            )
+        if own == "none" and self.mode == "dense":
+            raise AutohopError("the index has no vectors: run `autohop index --embedder NAME`")
+        return None if own == "none" else embedders.embed(own, [query], "query")[0]
+
     def _passages(self, rows: Sequence[int]) -> dict[int, Passage]:
         """The caller's metadata wins over a corpus row's own, which can't grant itself rights."""
         sources = Sources(self.store.sources(with_metadata=True))
@@ -103,7 +115,7 @@ class View:
         named = [label for label in self.store.labels(self.roots) if is_named(label[1])]
         if self.globs and not named:
             raise AutohopError(f"no indexed file matches {', '.join(self.globs)}")
-        return Scope(self.roots, [row for row, path, own in named if is_allowed(path, own)])
+        return Scope(self.roots, [label for label, path, own in named if is_allowed(path, own)])
 
 
 def _anywhere(glob: str) -> str:

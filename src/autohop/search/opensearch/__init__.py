@@ -1,0 +1,1 @@
+"""An index in OpenSearch. Needs the `opensearch` extra."""
