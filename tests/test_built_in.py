@@ -50,7 +50,7 @@ def test_answers_keep_their_letters_and_quotations_are_verbatim(office, question
     "question",
     [
         "Who founded Calder Thermal?",
-        "Who insures the firm that cleans our windows?",
+        "Who insures the firm that caters our parties?",
         "What is the capital of Australia?",
     ],
 )

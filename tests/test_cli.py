@@ -47,7 +47,7 @@ def test_the_trace_goes_to_stderr_and_the_result_to_stdout(cli, docs, server, ch
     assert list(result) == fields.split()
     assert list(result["citations"][0]) == ["source", "location", "quote", "passage_id"]
     assert result["steps"][0].keys() >= {"kind", "reasoning", "query", "passages"}
-    assert list(result["usage"]) == ["searches", "input_tokens", "output_tokens", "seconds"]
+    assert " ".join(result["usage"]) == "searches input_tokens output_tokens seconds writer_tokens"
 
 
 def test_a_first_question_on_a_big_folder_goes_by_keywords(cli, docs, write, server):

@@ -80,8 +80,8 @@ def test_scores_types_and_paired_differences(evaluate):
     assert (mine["em"], mine["gold_recall"], mine["searches"]) == (75, 75, 1)
     assert (mine["grounded"], mine["grounded_right"]) == (100, 75)
     assert {kind: each["em"] for kind, each in mine["by_type"].items()} == {
-        "Which": 100,
-        "Who": 66.67,
+        "which": 100,
+        "who": 66.67,
     }
     assert mine["settings"]["weights"].startswith("openai:unused")
     [gap] = json.loads(result.stdout)["differences"]

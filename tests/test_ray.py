@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from real_servers import free_port
 from scripted import FACTS
 from test_synthesis import STEPS
 
@@ -35,10 +36,11 @@ def address():
     node = {"num_cpus": 1, "object_store_memory": 100 * 2**20, "node_ip_address": "127.0.0.1"}
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # Or a client leaves loopback.
         cluster = cluster_utils.Cluster(True, head_node_args=node | {"include_dashboard": False})
         cluster.add_node(**node)
-    yield cluster.address
-    cluster.shutdown()
+        yield cluster.address
+        cluster.shutdown()
 
 
 @pytest.fixture
@@ -47,6 +49,11 @@ def questions(write):
     asked = (f"Who insures the firm that maintains our lifts, number {n}?" for n in range(8))
     known = {"golden_answers": ["Harbour Mutual"], "steps": STEPS}
     return write("q.jsonl", [{"id": str(n), "question": q, **known} for n, q in enumerate(asked)])
+
+
+def test_a_cluster_that_is_down_is_named(cli, example):
+    result = cli("index", example, "--ray", address := f"127.0.0.1:{free_port()}")
+    assert (result.returncode, f"can't reach Ray at {address}" in result.stderr) == (1, True)
 
 
 def test_indexing_gives_the_same_index(cli, address, example, write):

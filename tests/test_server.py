@@ -308,6 +308,7 @@ def test_schemathesis_finds_no_server_error():
     with served(Scripted(*["Not found"] * 10_000)) as client:
         words = ["run", f"{client.base_url}/openapi.json", "--checks", "not_a_server_error"]
         words += ["--max-examples", "15", "--seed", "1", "--phases", "examples,coverage,fuzzing"]
+        words += ["--request-timeout", "300"]  # It tries the largest batch that /retrieve takes.
         run = subprocess.run(
             [sys.executable, "-m", "schemathesis.cli", *words], capture_output=True
         )

@@ -6,12 +6,14 @@ worker's death can neither lose a record nor double one.
 
 import logging
 import os
+import socket
 import threading
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 from autohop.errors import AutohopError, needs_extra
 from autohop.text import one_line
@@ -32,8 +34,9 @@ class Cluster:
         with _connecting:
             if not ray.is_initialized():
                 try:
+                    _knock(address)
                     ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
-                except (ConnectionError, RuntimeError, ValueError) as error:
+                except (OSError, RuntimeError, ValueError) as error:
                     cause = one_line(str(error))
                     raise AutohopError(f"can't reach Ray at {address}: {cause}") from error
 
@@ -57,6 +60,13 @@ class Cluster:
             return result
 
         return call
+
+
+def _knock(address: str) -> None:
+    """Ray itself tries a closed port for many minutes."""
+    place = urlsplit(address if "://" in address else f"//{address}")
+    if place.port:
+        socket.create_connection((place.hostname, place.port), timeout=10).close()
 
 
 def _work(job: str, folder: Path, prepare: list[Any], item: object) -> Any:
