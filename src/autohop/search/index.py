@@ -73,6 +73,7 @@ class Index:
             known = Sources(store.sources())
             named = [replace(known.get(root) or Source(root), **rules) for root in roots]
             changes = update_text(store, named, self._ray)
+            store.refresh_caches()
         if embed:
             self.embed()
         return changes
@@ -100,6 +101,7 @@ class Index:
             Sources(store.sources()).check_removable(roots)
             removed = store.remove(roots)
             store.drop_unused_vectors()
+            store.refresh_caches()
         return removed
 
     def drop(self, file: Path) -> None:

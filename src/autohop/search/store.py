@@ -14,6 +14,8 @@ from autohop.search.sources import Source
 from autohop.text import CJK
 
 FIELDS = ("source", "id", "title", "heading", "text", "location", "start")
+KEYWORD_WEIGHTS = (3, 2, 1, 2)
+"""Of a word in the title, the heading, the text and the file's name."""
 
 
 def bigrams(text: str) -> str:
@@ -114,6 +116,9 @@ class Store(Protocol):
     def add_vectors(self, passages: Mapping[int, Passage], vectors: Vectors) -> None: ...
 
     def drop_unused_vectors(self) -> None: ...
+
+    def refresh_caches(self) -> None:
+        """Called by a writer that has finished."""
 
     def bm25(
         self, terms: Sequence[str], limit: int, scope: Scope, by_name: bool = False

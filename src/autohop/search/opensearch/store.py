@@ -182,6 +182,9 @@ class OpenSearchStore:
         self._flush()
         self._connection.change_all(self._passages, having(live=False))
 
+    def refresh_caches(self) -> None:
+        """The server keeps its own."""
+
     def bm25(
         self, terms: Sequence[str], limit: int, scope: Scope, by_name: bool = False
     ) -> dict[int, float]:

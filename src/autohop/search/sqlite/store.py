@@ -3,24 +3,28 @@
 import json
 import logging
 import os
+import shutil
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from filelock import FileLock, Timeout
 
 from autohop.documents.passage import Passage
 from autohop.errors import AutohopError, Unreadable
 from autohop.search.embedders import Vectors
 from autohop.search.sources import Source
-from autohop.search.sqlite import schema
-from autohop.search.store import FIELDS, Scope, bigrams, digest
+from autohop.search.sqlite import matrix, schema
+from autohop.search.sqlite.matrix import BLOCK, Matrix
+from autohop.search.store import FIELDS, KEYWORD_WEIGHTS, Scope, bigrams, digest
 from autohop.text import clean
+
+if TYPE_CHECKING:
+    from autohop.search.sqlite.postings import Postings
 
 FILE_NAME = "index.sqlite"
 _UNEMBEDDED = "FROM passages WHERE digest NOT IN (SELECT digest FROM vectors)"
@@ -31,7 +35,9 @@ class SqliteStore:
     def __init__(self, folder: Path) -> None:
         self._file = folder / FILE_NAME
         self._lock = threading.RLock()
-        self._matrix: tuple[object, list[int], Vectors] | None = None
+        self._matrix: tuple[object, Matrix] | None = None
+        self._cache = folder / "keywords-1"
+        self._postings: tuple[object, Postings | None] | None = None
         folder.mkdir(parents=True, exist_ok=True)
         with self._named_errors():
             self._db = sqlite3.connect(self._file, timeout=60, check_same_thread=False)
@@ -227,43 +233,71 @@ class SqliteStore:
     def nearest(
         self, vector: Vectors, terms: Sequence[str], limit: int, scope: Scope
     ) -> dict[int, float]:
-        """An exact search, over vectors that stay in memory until any process writes."""
-        state = self._query("PRAGMA data_version"), self._db.total_changes, scope.roots
-        if not self._matrix or self._matrix[0] != state:
+        """The vectors stay in memory until any process writes."""
+        if not self._matrix or self._matrix[0] != (self._state(), scope.roots):
             if not self._matrix and (waiting := self.count_unembedded(scope.roots)):
                 log.warning("%d passages have no vector yet; `autohop index` adds them", waiting)
-            self._matrix = state, *self._vectors(scope.roots)
-        _, rows, matrix = self._matrix
-        if not rows:
-            return {}
-        # einsum stays out of BLAS, whose idle threads would spin against the model's.
-        scores = np.einsum("ij,j->i", matrix, vector)
-        order = np.argsort(-scores, kind="stable")
-        if scope.labels is not None:
-            order = order[np.isin(rows, scope.labels)[order]]
-        return {rows[i]: float(scores[i]) for i in order[:limit]}
+            self._matrix = None  # Or two would be in memory at once.
+            self._matrix = (self._state(), scope.roots), self._vectors(scope.roots)
+        return self._matrix[1].nearest(vector, limit, scope.labels)
 
-    def _vectors(self, within: Sequence[Path]) -> tuple[list[int], Vectors]:
-        """The rows that have a vector, in order of id, and the matrix of those vectors."""
+    def _state(self) -> object:
+        return self._query("PRAGMA data_version"), self._db.total_changes
+
+    def _vectors(self, within: Sequence[Path]) -> Matrix:
         where, values = _below("source", within)
-        found = self._query(
-            f"SELECT row, float16 FROM passages JOIN vectors USING (digest) WHERE {where}"
-            " ORDER BY id, source",
-            *values,
+        sql = f"SELECT row FROM passages JOIN vectors USING (digest) WHERE {where}"
+        rows = [row for (row,) in self._query(f"{sql} ORDER BY id, source", *values)]
+        sql = (
+            "SELECT float16 FROM json_each(?) CROSS JOIN passages ON row = value"
+            " CROSS JOIN vectors USING (digest) ORDER BY key"
         )
-        flat = np.frombuffer(b"".join(blob for _, blob in found), "<f2").astype(np.float32)
-        return [row for row, _ in found], flat.reshape(len(found), -1) if found else flat
+        blocks = (json.dumps(rows[at : at + BLOCK]) for at in range(0, len(rows), BLOCK))
+        return Matrix(rows, (blob for block in blocks for (blob,) in self._query(sql, block)))
+
+    def refresh_caches(self) -> None:
+        if self.count_passages() < matrix.LARGE:
+            shutil.rmtree(self._cache, ignore_errors=True)
+            return
+        from autohop.search.sqlite.postings import refresh
+
+        sql = "SELECT row, title, heading, text, file_name FROM passages WHERE source = ?"
+        with self.reading():
+            refresh(self._cache, self._versions(), lambda path: self._db.execute(sql, [path]))
+
+    def _versions(self) -> dict[str, str]:
+        """A document that is removed and added again has its old stamp, but other rows."""
+        end = "(SELECT {}(row) FROM passages WHERE source = path)"
+        version = f"json_array(stamp, {end.format('min')}, {end.format('max')})"
+        return dict(self._query(f"SELECT path, {version} FROM documents"))
+
+    def _postings_for(self, roots: Sequence[Path]) -> "Postings | None":
+        """The cache, if it is up to date and holds nothing outside `roots`."""
+        try:
+            state = (self._cache / "meta.json").stat().st_mtime_ns, self._state(), roots
+        except FileNotFoundError:
+            return None
+        if not self._postings or self._postings[0] != state:
+            from autohop.search.sqlite.postings import opened
+
+            where, values = _below("path", roots)
+            has_others = self._query(f"SELECT 1 FROM documents WHERE NOT {where} LIMIT 1", *values)
+            self._postings = state, None if has_others else opened(self._cache, self._versions())
+        return self._postings[1]
 
     def bm25(
         self, terms: Iterable[str], limit: int, scope: Scope, by_name: bool = False
     ) -> dict[int, float]:
         """Quoting keeps FTS5 from reading the terms as operators."""
+        if scope.labels is None and not by_name and (postings := self._postings_for(scope.roots)):
+            return postings.bm25(terms, limit)
         where, values = _condition(scope)
         match = " OR ".join('"{}"'.format(term.replace('"', '""')) for term in terms) or '""'
         found = self._query(
-            "SELECT row, -bm25(keywords, 3, 2, 1, 2) AS score FROM keywords"
+            "SELECT row, -bm25(keywords, ?, ?, ?, ?) AS score FROM keywords"
             f" JOIN passages ON row = keywords.rowid WHERE keywords MATCH ? AND ({where})"
             " ORDER BY score DESC, id, source LIMIT ?",
+            *KEYWORD_WEIGHTS,
             f"{{title file_name}} : ({match})" if by_name else match,
             *values,
             limit,

@@ -1,0 +1,114 @@
+"""What an index does from `LARGE` passages on, with that number turned down."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from autohop import Index
+from autohop.search.sqlite import matrix, postings
+from autohop.search.sqlite.matrix import Matrix
+
+CACHE = Path("index/keywords-1")
+
+
+@pytest.fixture(autouse=True)
+def everything_is_large(monkeypatch):
+    monkeypatch.setattr(matrix, "LARGE", 2)
+    monkeypatch.setattr(matrix, "SHORTLIST", 200)
+    monkeypatch.setattr(matrix, "BLOCK", 700)
+
+
+@pytest.fixture
+def cached(monkeypatch):
+    """The terms of the searches that the cache answered."""
+    asked, bm25 = [], postings.Postings.bm25
+    monkeypatch.setattr(postings.Postings, "bm25", lambda *a: asked.append(a[1]) or bm25(*a))
+    return asked
+
+
+@pytest.fixture
+def filled(index, write):
+    write("docs/lifts.txt", "The lifts are maintained in Tromsø. Set work_mem high.")
+    write("docs/roof.txt", "The roof leaks at the café. Work on the mem sheet. 東京都の屋根")
+    write("more/boiler.txt", "The boiler leaks.")
+    index.add("docs", "more")
+    return index
+
+
+def found(index, query, **options):
+    return [Path(hit.source).stem for hit in index.search(query, **options)]
+
+
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        ("maintaining", "lifts"),
+        ("TROMSØ", "lifts"),
+        ("cafe", "roof"),
+        ("cafe\u0301", "roof"),
+        ("work_mem", "lifts"),
+        ("東京", "roof"),
+        ('boiler" OR NOT (', "boiler"),
+    ],
+)
+def test_the_cache_finds_what_fts5_does(filled, cached, query, first):
+    quick = found(filled, query)
+    shutil.rmtree(CACHE)
+    assert (quick, quick[0], len(cached)) == (found(filled, query), first, 1)
+
+
+def test_the_cache_follows_edits_renames_and_removals(filled, cached, write):
+    write("docs/roof.txt", "The roof is mended.")
+    Path("docs/lifts.txt").rename("docs/hoists.txt")
+    filled.add()
+    assert [found(filled, q) for q in ("leaks", "hoists")] == [["boiler"], ["hoists"]]
+    filled.remove("more")
+    assert found(filled, "leaks") == []
+    filled.add("more")
+    assert (found(filled, "leaks"), len(cached)) == (["boiler"], 4)
+
+
+def test_a_cache_that_is_behind_is_not_used(filled, cached, write):
+    shutil.copytree(CACHE, "old")
+    write("docs/roof.txt", "The roof is mended.")
+    filled.add()
+    shutil.rmtree(CACHE)
+    Path("old").rename(CACHE)
+    with Index("index") as reader:
+        assert (found(reader, "mended"), cached) == (["roof"], [])
+        filled.add()
+        assert (found(reader, "mended"), len(cached)) == (["roof"], 1)
+
+
+def test_a_damaged_cache_is_made_again(filled, cached, caplog):
+    (CACHE / "meta.json").write_text("{")
+    assert (found(filled, "boiler"), cached) == (["boiler"], [])
+    filled.add()
+    assert "Keywords are slower" in caplog.text
+    filled.add()
+    assert (found(filled, "boiler"), len(cached)) == (["boiler"], 1)
+
+
+def test_filters_hold(filled, cached):
+    assert found(filled, "leaks", within="docs") == ["roof"]
+    assert (found(filled, "leaks", source="boiler.*"), cached) == (["boiler"], [])
+    assert (len(found(filled, "leaks", within=["docs", "more"])), len(cached)) == (2, 1)
+
+
+@pytest.mark.parametrize("allowed", [None, range(0, 5000, 2), [7], []])
+def test_the_shortlist_holds_the_nearest_vectors(allowed):
+    chance = np.random.default_rng(0)
+    points = chance.normal(size=(5020, 10)) @ chance.normal(size=(10, 200)) + 9
+    points = (points / np.linalg.norm(points, axis=1, keepdims=True)).astype("<f2")
+    stored, queries = points[:5000], points[5000:].astype(np.float32)
+    large = Matrix(range(5000), map(np.ndarray.tobytes, stored))
+    rows = np.array(range(5000) if allowed is None else allowed, int)
+    for query in queries:
+        scores = stored[rows].astype(np.float32) @ query
+        exact = {
+            row: pytest.approx(s, abs=1e-5)
+            for s, row in sorted(zip(scores, rows, strict=True))[-3:]
+        }
+        assert large.nearest(query, 3, allowed) == exact
