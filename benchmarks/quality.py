@@ -1,4 +1,4 @@
-"""Run every evaluation behind docs/benchmarks.md, and write that page and its plots.
+"""Run every evaluation behind docs/benchmarks.md, and write that page and its plots. Needs Linux.
 
 Usage: python benchmarks/quality.py DATA OUT
 
@@ -18,6 +18,7 @@ from autohop.evaluation import plots, summary
 from autohop.evaluation.methods import METHODS
 from autohop.evaluation.results import Run, load_folder
 from autohop.evaluation.scoreboard import Scoreboard, Table, shown
+from autohop.models.engine import cores
 
 DOCS = Path(__file__).parent.parent / "docs"
 SETS = {
@@ -109,6 +110,11 @@ def verbatim(name: str) -> list[bool]:
     return [c.quote in corpus[c.passage_id] for answer in answers for c in answer.citations]
 
 
+def processor() -> str:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    return next((line.partition(": ")[2] for line in lines if "model name" in line), "unnamed")
+
+
 data, out = map(Path, sys.argv[1:])
 out.mkdir(parents=True, exist_ok=True)
 broad, close_up = {}, {}
@@ -132,6 +138,7 @@ template = jinja2.Template(
     keep_trailing_newline=True,
 )
 page = template.render(
+    machine=f"{cores()} cores ({processor()})",
     broad=broad,
     close_up=close_up,
     varied=varied,

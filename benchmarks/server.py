@@ -24,7 +24,7 @@ QUESTIONS = [
     json.loads(line)["question"]
     for line in (EXAMPLES / "questions.jsonl").read_bytes().splitlines()
 ]
-CLIENTS, SECONDS = 16, 300
+CLIENTS, SECONDS, BETWEEN_UPLOADS = 16, 300, 5
 
 
 def events(client: httpx.Client, question: str) -> Iterator[tuple[str, Any]]:
@@ -75,7 +75,7 @@ def load(client: httpx.Client, pid: int) -> None:
     def uploader() -> Counter[str]:
         stored: list[str] = []
         for number in count():
-            if done.is_set():
+            if done.wait(BETWEEN_UPLOADS):
                 break
             rows = (f"{number}-{row},{row * 7919 % 997},{row * 104729 % 991}" for row in range(40))
             file = f"samples-{number}.csv", "\n".join(["sample,nitrate,phosphate", *rows])
