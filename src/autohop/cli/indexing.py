@@ -23,12 +23,13 @@ def index(
     json: options.Json = False,
 ) -> None:
     """Build or update an index."""
-    from autohop.cli import display
     from autohop.search.index import Index
 
     with Index(index, embedder=embedder, ray=ray) as opened:
         changes = asdict(opened.add(*paths or (), include=include, exclude=exclude))
     if json:
+        from autohop.cli import display
+
         display.print_json(changes)
     else:
         print("Files: " + ", ".join(f"{count} {how}" for how, count in changes.items()) + ".")

@@ -28,6 +28,7 @@ class Sources:
 
     def __init__(self, sources: Iterable[Source]) -> None:
         self._by_path = {str(source.path): source for source in sources}
+        self._above: dict[str, list[Source]] = {}
 
     def __iter__(self) -> Iterator[Source]:
         return iter(self._by_path.values())
@@ -37,11 +38,11 @@ class Sources:
 
     def holding(self, path: str) -> list[Source]:
         """The sources that `path` is or lies in, innermost first."""
-        found, previous = [], None
-        while path != previous:
-            found += [self._by_path[path]] if path in self._by_path else []
-            previous, path = path, os.path.dirname(path)  # noqa: PTH120
-        return found
+        folder = os.path.dirname(path)  # noqa: PTH120
+        if folder not in self._above:  # Worked out once for all of a folder's files.
+            self._above[folder] = self.holding(folder) if folder != path else []
+        own = self._by_path.get(path)
+        return [own, *self._above[folder]] if own else self._above[folder]
 
     def inside(self, roots: Set[Path]) -> list[Source]:
         """The sources at or below any of `roots`, or with no roots, all."""
