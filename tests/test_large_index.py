@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from autohop import Index
+from autohop import Index, defaults
 from autohop.search.sqlite import matrix, postings
 from autohop.search.sqlite.matrix import Matrix
 
@@ -15,7 +15,7 @@ CACHE = Path("index/keywords-1")
 
 @pytest.fixture(autouse=True)
 def everything_is_large(monkeypatch):
-    monkeypatch.setattr(matrix, "LARGE", 2)
+    monkeypatch.setattr(defaults, "LARGE", 2)
     monkeypatch.setattr(matrix, "SHORTLIST", 200)
     monkeypatch.setattr(matrix, "BLOCK", 700)
 

@@ -12,3 +12,5 @@ TOP_K = 3
 MAX_SEARCHES = 6
 WORTH_WAITING_FOR = 500
 """Passages with no vector: about ten seconds of embedding on a laptop."""
+LARGE = 200_000
+"""From this many passages on, a search no longer scores every one."""

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from functools import cache
 from threading import Lock
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol, TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
+if TYPE_CHECKING:  # A run that embeds nothing is spared NumPy's import.
+    import numpy as np
+    from numpy.typing import NDArray
 
-Vectors = NDArray[np.float32]
+Vectors: TypeAlias = "NDArray[np.float32]"
 _LOADING = Lock()
 
 
@@ -29,6 +30,8 @@ def _load(name: str) -> Embedder:
 
 def embed(name: str, texts: Sequence[str], role: Literal["query", "passage"]) -> Vectors:
     """Embed with the model `name`. The E5 family is told which role the texts play."""
+    import numpy as np
+
     prefix = f"{role}: " if "e5-" in name.lower().rsplit("/", 1)[-1] else ""
     with _LOADING:  # Questions that start together share one copy.
         embedder = _load(name)

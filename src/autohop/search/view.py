@@ -79,7 +79,7 @@ class View:
             rows = self.store.document_rows(best.source, best.title, scope)
             return list(self._passages([row for row, _ in rows[:k]]).values())
 
-    def _embedded(self, query: str) -> embedders.Vectors | None:
+    def _embedded(self, query: str) -> "embedders.Vectors | None":
         """The query's vector, if the search is to use one."""
         if self.mode == "keyword":
             return None

@@ -6,11 +6,10 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from autohop import defaults
 from autohop.search.embedders import Vectors
 
 Places = NDArray[np.intp]
-LARGE = 200_000
-"""From this many passages on, looking at every one takes longer than the rest of a search."""
 SHORTLIST = 8000
 BLOCK = 32_768
 
@@ -21,7 +20,7 @@ class Matrix:
     def __init__(self, rows: Sequence[int], blobs: Iterable[bytes]) -> None:
         """The blobs hold the rows' vectors, as float16. Ties go to the row that comes first."""
         self._rows = np.array(rows, np.int64)
-        self._is_large = len(rows) >= LARGE
+        self._is_large = len(rows) >= defaults.LARGE
         first = next(blobs := iter(blobs), b"")
         kind = np.float16 if self._is_large else np.float32
         self._vectors = np.empty((len(rows), len(first) // 2), kind)

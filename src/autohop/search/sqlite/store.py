@@ -14,16 +14,17 @@ from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
+from autohop import defaults
 from autohop.documents.passage import Passage
 from autohop.errors import AutohopError, Unreadable
 from autohop.search.embedders import Vectors
 from autohop.search.sources import Source
-from autohop.search.sqlite import matrix, schema
-from autohop.search.sqlite.matrix import BLOCK, Matrix
+from autohop.search.sqlite import schema
 from autohop.search.store import FIELDS, KEYWORD_WEIGHTS, Scope, bigrams, digest
 from autohop.text import clean
 
 if TYPE_CHECKING:
+    from autohop.search.sqlite.matrix import Matrix
     from autohop.search.sqlite.postings import Postings
 
 FILE_NAME = "index.sqlite"
@@ -244,7 +245,9 @@ class SqliteStore:
     def _state(self) -> object:
         return self._query("PRAGMA data_version"), self._db.total_changes
 
-    def _vectors(self, within: Sequence[Path]) -> Matrix:
+    def _vectors(self, within: Sequence[Path]) -> "Matrix":
+        from autohop.search.sqlite.matrix import BLOCK, Matrix
+
         where, values = _below("source", within)
         sql = f"SELECT row FROM passages JOIN vectors USING (digest) WHERE {where}"
         rows = [row for (row,) in self._query(f"{sql} ORDER BY id, source", *values)]
@@ -256,7 +259,7 @@ class SqliteStore:
         return Matrix(rows, (blob for block in blocks for (blob,) in self._query(sql, block)))
 
     def refresh_caches(self) -> None:
-        if self.count_passages() < matrix.LARGE:
+        if self.count_passages() < defaults.LARGE:
             shutil.rmtree(self._cache, ignore_errors=True)
             return
         from autohop.search.sqlite.postings import refresh
