@@ -57,6 +57,11 @@ def test_a_heading_with_nothing_under_it_is_kept(write):
     assert [p.text for p in found] == ["## Ring the vet", "By Friday.", "## Last"]
 
 
+def test_a_no_break_space_after_the_hashes_still_makes_a_heading(write):
+    [passage] = passages_of(write("a.md", "#\xa0Jobs\n##\xa0Rent\nBy Friday."))
+    assert (passage.title, passage.text) == ("Jobs", "By Friday.")
+
+
 def test_passages_end_with_sentences(write):
     found = passages_of(write("a.txt", "The mill stands by the river and is very old. " * 100))
     assert len(found) > 5

@@ -98,17 +98,17 @@ def test_filters_hold(filled, cached):
 
 
 @pytest.mark.parametrize("allowed", [None, range(0, 5000, 2), [7], []])
-def test_the_shortlist_holds_the_nearest_vectors(allowed):
+def test_the_shortlist_holds_nearly_all_the_nearest_vectors(allowed):
     chance = np.random.default_rng(0)
     points = chance.normal(size=(5020, 10)) @ chance.normal(size=(10, 200)) + 9
     points = (points / np.linalg.norm(points, axis=1, keepdims=True)).astype("<f2")
     stored, queries = points[:5000], points[5000:].astype(np.float32)
-    large = Matrix(range(5000), map(np.ndarray.tobytes, stored))
+    large = Matrix(range(5000), [[v.tobytes() for v in half] for half in np.split(stored, 2)])
     rows = np.array(range(5000) if allowed is None else allowed, int)
+    recalled = []
     for query in queries:
-        scores = stored[rows].astype(np.float32) @ query
-        exact = {
-            row: pytest.approx(s, abs=1e-5)
-            for s, row in sorted(zip(scores, rows, strict=True))[-3:]
-        }
-        assert large.nearest(query, 3, allowed) == exact
+        scores = dict(zip(rows, stored[rows].astype(np.float32) @ query, strict=True))
+        hits = large.nearest(query, 3, allowed)
+        assert hits == pytest.approx({row: scores[row] for row in hits}, abs=1e-3)
+        recalled += [row in hits for row in sorted(scores, key=scores.get)[-3:]]
+    assert sum(recalled) >= 0.9 * len(recalled)  # A blind shortlist would hold a tenth or less.

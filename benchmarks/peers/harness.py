@@ -1,9 +1,11 @@
 """Run each side of a comparison as a process, a peer's in an environment of its own."""
 
 import json
-import os
+import re
 import subprocess
 import sys
+import tempfile
+import time
 import venv
 from collections.abc import Iterable
 from pathlib import Path
@@ -24,13 +26,16 @@ def environment(home: Path, *requirements: str) -> Path:
 def side(script: str, *arguments: object, python: Path | None = None) -> dict[str, Any]:
     """The JSON that the script prints, with its peak memory. Needs Linux."""
     command = [python or sys.executable, SIDES / script, *arguments]
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE)
-    assert process.stdout
-    output = process.stdout.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{script} failed")
-    return {**json.loads(output), "megabytes": usage.ru_maxrss // 1024}
+    with tempfile.TemporaryFile() as output:
+        process, peak = subprocess.Popen(list(map(str, command)), stdout=output), 0
+        while process.poll() is None:  # rusage would count this process's memory as the child's.
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            peak = max([peak, *map(int, re.findall(r"VmHWM:\s*(\d+)", status))])
+            time.sleep(0.2)
+        if process.returncode:
+            raise SystemExit(f"{script} failed")
+        output.seek(0)
+        return {**json.load(output), "megabytes": peak // 1024}
 
 
 def records(path: Path) -> list[dict[str, Any]]:

@@ -11,10 +11,11 @@ from typing import Any
 import lancedb
 import numpy as np
 import pyarrow as pa
+from lancedb.index import FTS, IvfRq
 from timing import timed
 
 BLOCK = 20_000
-SETTINGS = [(20, 1), (100, 5), (300, 5)]
+SETTINGS = [(100, 5), (300, 5), (400, 5)]
 """Partitions to probe, and how many times the hits to score again in full."""
 
 out, job = Path(sys.argv[1]), sys.argv[2]
@@ -51,8 +52,8 @@ def run(table: Any, probes: int, refine: int) -> dict[str, object]:
 if job == "build":
     table = db.create_table("passages", next(rest := batches()), mode="overwrite")
     table.add(rest)
-    table.create_fts_index("text")
-    table.create_index(metric="cosine", index_type="IVF_RQ", num_partitions=1000)
+    table.create_index("text", config=FTS())
+    table.create_index("vector", config=IvfRq(distance_type="cosine", num_partitions=1000))
     print(json.dumps({"seconds": round(time.perf_counter() - began)}))
 else:
     table = db.open_table("passages")

@@ -11,6 +11,7 @@ from autohop.documents.document import Document, Section, table_row
 from autohop.documents.files import decode
 
 _FRONT_MATTER = re.compile(r"---\n[\w-]+:.*?\n---\n", re.DOTALL)
+_HARD_SPACE = re.compile(r"^(#+)\xa0", re.MULTILINE)  # Many Mac keyboards type one after "#".
 _PARSER = MarkdownIt().enable("table").disable("inline")
 
 
@@ -20,7 +21,7 @@ def text(data: bytes) -> Document:
 
 
 def markdown(data: bytes) -> Document:
-    whole = decode(data)
+    whole = _HARD_SPACE.sub(r"\1 ", decode(data))
     front = match[0] if (match := _FRONT_MATTER.match(whole)) else ""
     lines = whole[len(front) :].split("\n")
     rows = dict(_table_lines(whole[len(front) :]))

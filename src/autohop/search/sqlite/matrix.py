@@ -1,7 +1,6 @@
 """An index's vectors in memory, and the search among them."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,27 +10,27 @@ from autohop.search.embedders import Vectors
 
 Places = NDArray[np.intp]
 SHORTLIST = 8000
-BLOCK = 32_768
+BLOCK = 8192
+"""Vectors at a time. Their signs fit a core's cache."""
+_ONE = 2**15 - 1
 
 
 class Matrix:
     """Exact while it is small. A large one scores only the vectors whose signs agree best."""
 
-    def __init__(self, rows: Sequence[int], blobs: Iterable[bytes]) -> None:
-        """The blobs hold the rows' vectors, as float16. Ties go to the row that comes first."""
+    def __init__(self, rows: Sequence[int], blocks: Iterable[Sequence[bytes]]) -> None:
+        """The blocks hold the rows' unit vectors, as float16. Ties go to the row that is first."""
         self._rows = np.array(rows, np.int64)
-        self._is_large = len(rows) >= defaults.LARGE
-        first = next(blobs := iter(blobs), b"")
-        kind = np.float16 if self._is_large else np.float32
-        self._vectors = np.empty((len(rows), len(first) // 2), kind)
-        for vector, blob in zip(self._vectors, chain([first], blobs), strict=False):
-            vector[:] = np.frombuffer(blob, "<f2")
-        if self._is_large:
-            # An embedder's vectors crowd round their mean, so signs are taken from there.
-            sample = self._vectors[:: max(len(rows) // BLOCK, 1)]
-            self._mean = sample.mean(0, dtype=np.float32)
-            blocks = (self._vectors[at : at + BLOCK] for at in range(0, len(rows), BLOCK))
-            self._signs = [_bits(block > self._mean).T.copy() for block in blocks]
+        is_large = len(rows) >= defaults.LARGE
+        # NumPy widens int16 many times as fast as float16.
+        kind, self._one = (np.int16, _ONE) if is_large else (np.float32, 1)
+        self._vectors, at = np.empty((0, 0), kind), 0
+        for blobs in blocks:
+            block = np.frombuffer(b"".join(blobs), "<f2").reshape(len(blobs), -1)
+            if not at:
+                self._vectors = np.empty((len(rows), block.shape[1]), kind)
+            self._vectors[at : (at := at + len(block))] = block * np.float32(self._one)
+        self._signs = _Signs(self._vectors) if is_large else None
 
     def nearest(
         self, vector: Vectors, limit: int, allowed: Sequence[int] | None
@@ -39,24 +38,49 @@ class Matrix:
         if not len(self._rows):
             return {}
         places = None if allowed is None else np.flatnonzero(np.isin(self._rows, allowed))
-        if self._is_large:
-            places = self._shortlist(vector, max(SHORTLIST, 10 * limit), places)
+        if self._signs:
+            places = self._signs.shortlist(vector, max(SHORTLIST, 10 * limit), places)
         chosen = slice(None) if places is None else places
         # einsum stays out of BLAS, whose idle threads would spin against the model's.
-        scores = np.einsum("ij,j->i", self._vectors[chosen].astype(np.float32, copy=False), vector)
+        scores = np.einsum("ij,j->i", self._vectors[chosen], vector) / self._one
         rows = self._rows[chosen]
         return {int(rows[i]): float(scores[i]) for i in np.argsort(-scores, kind="stable")[:limit]}
 
-    def _shortlist(self, vector: Vectors, size: int, among: Places | None) -> Places:
-        """Only the query's larger half votes, since its small numbers are mostly noise."""
-        query = vector - self._mean * (vector @ self._mean) / (self._mean @ self._mean or 1)
-        signs, voters = _bits(np.stack([query > 0, abs(query) >= np.median(abs(query))]))[..., None]
-        votes = (np.bitwise_count((block ^ signs) & voters) for block in self._signs)
-        against = np.concatenate([block.sum(0, dtype=np.uint16) for block in votes])
-        against = against if among is None else against[among]
-        most = np.searchsorted(np.bincount(against).cumsum(), size)
-        places = np.flatnonzero(against <= most)
+
+class _Signs:
+    """Each vector as its length along the mean, round which all crowd, and the rest's signs."""
+
+    def __init__(self, vectors: NDArray[np.generic]) -> None:
+        mean = vectors[:: max(len(vectors) // BLOCK, 1)].mean(0, dtype=np.float32)
+        self._axis = mean / (np.linalg.norm(mean) or 1)
+        self._blocks = []
+        for at in range(0, len(vectors), BLOCK):
+            along, rest = self._split(vectors[at : at + BLOCK].astype(np.float32))
+            self._blocks.append((along, abs(rest).mean(1), _bits(rest > 0).T.copy()))
+
+    def shortlist(self, vector: Vectors, count: int, among: Places | None) -> Places:
+        """About `count` places. Only the query's larger half votes: the rest is mostly noise."""
+        [along], [rest] = self._split(vector[None])
+        is_voter = abs(rest) >= np.median(abs(rest))
+        signs, voters = _bits(np.stack([rest > 0, is_voter]))[..., None]
+        whole, vote = abs(rest[is_voter]).sum(), abs(rest[is_voter]).mean()
+
+        def guess(own: Vectors, size: Vectors, bits: NDArray[np.uint64]) -> Vectors:
+            against = np.bitwise_count((bits ^ signs) & voters).sum(0, np.uint16)
+            scores: Vectors = along * own + size * (whole - 2 * vote * against)
+            return scores
+
+        guesses = np.concatenate([guess(*block) for block in self._blocks])
+        guesses = guesses if among is None else guesses[among]
+        if len(guesses) <= count:
+            return np.arange(len(guesses)) if among is None else among
+        least = np.quantile(guesses[:: max(count // 500, 1)], 1 - count / len(guesses))
+        places = np.flatnonzero(guesses >= least)
         return places if among is None else among[places]
+
+    def _split(self, vectors: Vectors) -> tuple[Vectors, Vectors]:
+        along = np.einsum("ij,j->i", vectors, self._axis)
+        return along, vectors - along[:, None] * self._axis
 
 
 def _bits(truths: NDArray[np.bool_]) -> NDArray[np.uint64]:

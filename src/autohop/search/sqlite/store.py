@@ -256,7 +256,7 @@ class SqliteStore:
             " CROSS JOIN vectors USING (digest) ORDER BY key"
         )
         blocks = (json.dumps(rows[at : at + BLOCK]) for at in range(0, len(rows), BLOCK))
-        return Matrix(rows, (blob for block in blocks for (blob,) in self._query(sql, block)))
+        return Matrix(rows, ([blob for (blob,) in self._query(sql, block)] for block in blocks))
 
     def refresh_caches(self) -> None:
         if self.count_passages() < defaults.LARGE:
