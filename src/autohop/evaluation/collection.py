@@ -78,9 +78,10 @@ class Collection:
         if name := self.retriever_name:
             if is_opensearch(name):
                 described = f"{place_named(name)} ({self.mode})"
-                return {"retriever": described, "without_gold": self.without_gold}
-            is_url = "://" in name
-            described = str(self.retriever) if is_url else f"{name} ({load_object(name)[1]})"
+            elif "://" in name:
+                described = str(self.retriever)
+            else:
+                described = f"{name} ({load_object(name)[1]})"
             return {"retriever": described, "without_gold": self.without_gold}
         embedder = "none" if self.mode == "keyword" else self.embedder or defaults.EMBEDDER
         return {

@@ -40,8 +40,9 @@ class Sources:
         """The sources that `path` is or lies in, innermost first."""
         folder = os.path.dirname(path)  # noqa: PTH120
         if folder not in self._above:  # Worked out once for all of a folder's files.
-            self._above[folder] = self.holding(folder) if folder != path else []
-        own = self._by_path.get(path)
+            outer = map(str, (Path(folder), *Path(folder).parents))
+            self._above[folder] = [self._by_path[each] for each in outer if each in self._by_path]
+        own = self._by_path.get(path) if path != folder else None
         return [own, *self._above[folder]] if own else self._above[folder]
 
     def inside(self, roots: Set[Path]) -> list[Source]:

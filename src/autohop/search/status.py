@@ -39,9 +39,9 @@ def status_of(store: Store) -> Status:
         files: Counter[object] = Counter()
         passages: Counter[object] = Counter()
         for path, count, _ in store.documents(()):
-            for owner in sources.holding(path)[: bool(count)]:
-                files[owner.path] += 1
-                passages[owner.path] += count
+            if count and (owners := sources.holding(path)):
+                files[owners[0].path] += 1
+                passages[owners[0].path] += count
         described = [
             SourceStatus(
                 str(each.path),

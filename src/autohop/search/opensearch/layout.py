@@ -8,6 +8,7 @@ from opensearchpy import exceptions
 
 from autohop.errors import AutohopError
 from autohop.search.opensearch.connection import Connection, Json
+from autohop.search.store import KEYWORD_WEIGHTS
 
 FORMAT_VERSION = 1
 _KEYWORD = {"type": "keyword"}
@@ -33,12 +34,13 @@ def _counted(times: int, *also: str) -> Json:
     return {"type": "text", "index": False, "copy_to": ["words"] * times + list(also)}
 
 
+_TITLE, _HEADING, _TEXT, _FILE_NAME = KEYWORD_WEIGHTS
 _PASSAGES = {
     **dict.fromkeys(("row", "source", "id", "version", "label", "part", "digest"), _KEYWORD),
-    "title": _counted(3, "names"),
-    "heading": _counted(2),
-    "text": _counted(1),
-    "file_name": _counted(2, "names"),
+    "title": _counted(_TITLE, "names"),
+    "heading": _counted(_HEADING),
+    "text": _counted(_TEXT),
+    "file_name": _counted(_FILE_NAME, "names"),
     "words": _WORDS,
     "names": _WORDS,
     "live": {"type": "boolean"},

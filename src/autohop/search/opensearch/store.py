@@ -171,12 +171,11 @@ class OpenSearchStore:
                 "_op_type": "update",
                 "_id": row_id(row),
                 "doc": {"embedder": embedder, "vector": text},
+                "retry_on_conflict": 3,
             }
             for row, text in zip(passages, texts, strict=True)
         )
-        self._connection.write(
-            self._passages, (each | {"retry_on_conflict": 3} for each in updates)
-        )
+        self._connection.write(self._passages, updates)
 
     def drop_unused_vectors(self) -> None:
         self._flush()

@@ -1,6 +1,7 @@
 """An index's vectors in memory, and the search among them."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,13 +24,13 @@ class Matrix:
         self._rows = np.array(rows, np.int64)
         is_large = len(rows) >= defaults.LARGE
         # NumPy widens int16 many times as fast as float16.
-        kind, self._one = (np.int16, _ONE) if is_large else (np.float32, 1)
+        kind, one = (np.int16, _ONE) if is_large else (np.float32, 1)
         self._vectors, at = np.empty((0, 0), kind), 0
         for blobs in blocks:
             block = np.frombuffer(b"".join(blobs), "<f2").reshape(len(blobs), -1)
             if not at:
                 self._vectors = np.empty((len(rows), block.shape[1]), kind)
-            self._vectors[at : (at := at + len(block))] = block * np.float32(self._one)
+            self._vectors[at : (at := at + len(block))] = block * np.float32(one)
         self._signs = _Signs(self._vectors) if is_large else None
 
     def nearest(
@@ -40,10 +41,13 @@ class Matrix:
         places = None if allowed is None else np.flatnonzero(np.isin(self._rows, allowed))
         if self._signs:
             places = self._signs.shortlist(vector, max(SHORTLIST, 10 * limit), places)
-        chosen = slice(None) if places is None else places
-        # einsum stays out of BLAS, whose idle threads would spin against the model's.
-        scores = np.einsum("ij,j->i", self._vectors[chosen], vector) / self._one
-        rows = self._rows[chosen]
+            rows, scores = (
+                self._rows[places],
+                _dot(self._vectors[places], vector) / np.float32(_ONE),
+            )
+        else:  # Scoring all is cheaper than copying those that are allowed.
+            chosen = slice(None) if places is None else places
+            rows, scores = self._rows[chosen], _dot(self._vectors, vector)[chosen]
         return {int(rows[i]): float(scores[i]) for i in np.argsort(-scores, kind="stable")[:limit]}
 
 
@@ -79,8 +83,14 @@ class _Signs:
         return places if among is None else among[places]
 
     def _split(self, vectors: Vectors) -> tuple[Vectors, Vectors]:
-        along = np.einsum("ij,j->i", vectors, self._axis)
+        along = _dot(vectors, self._axis)
         return along, vectors - along[:, None] * self._axis
+
+
+def _dot(vectors: NDArray[Any], vector: Vectors) -> Vectors:
+    """einsum stays out of BLAS, whose idle threads would spin against the model's."""
+    products: Vectors = np.einsum("ij,j->i", vectors, vector)
+    return products
 
 
 def _bits(truths: NDArray[np.bool_]) -> NDArray[np.uint64]:

@@ -235,11 +235,12 @@ class SqliteStore:
         self, vector: Vectors, terms: Sequence[str], limit: int, scope: Scope
     ) -> dict[int, float]:
         """The vectors stay in memory until any process writes."""
-        if not self._matrix or self._matrix[0] != (self._state(), scope.roots):
+        state = self._state(), scope.roots
+        if not self._matrix or self._matrix[0] != state:
             if not self._matrix and (waiting := self.count_unembedded(scope.roots)):
                 log.warning("%d passages have no vector yet; `autohop index` adds them", waiting)
             self._matrix = None  # Or two would be in memory at once.
-            self._matrix = (self._state(), scope.roots), self._vectors(scope.roots)
+            self._matrix = state, self._vectors(scope.roots)
         return self._matrix[1].nearest(vector, limit, scope.labels)
 
     def _state(self) -> object:
