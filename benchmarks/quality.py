@@ -7,18 +7,23 @@ go to OUT, and the same command resumes a stopped run.
 """
 
 import json
-import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import jinja2
+from replies import RememberingSetup
 
 from autohop.evaluation import plots, summary
+from autohop.evaluation.collection import Collection
 from autohop.evaluation.methods import METHODS
-from autohop.evaluation.results import Run, load_folder
+from autohop.evaluation.questions import read_questions
+from autohop.evaluation.results import Run
+from autohop.evaluation.run import evaluate_all
 from autohop.evaluation.scoreboard import Scoreboard, Table, shown
 from autohop.models.engine import cores
+from autohop.reasoning.loop import Budget
 
 DOCS = Path(__file__).parent.parent / "docs"
 SETS = {
@@ -33,13 +38,14 @@ SETS = {
 CLOSE_UP = ("hotpotqa", "2wiki")
 EVERYWHERE = ("closed-book", "single", "autohop")
 MANY, FEW = 200, 100
-VARIATIONS = {
-    "top 1": ("--top-k", "1"),
-    "top 5": ("--top-k", "5"),
-    "gold removed": ("--without-gold",),
-    "dense": ("--search", "dense"),
-    "fallback off": ("--no-recall",),
+VARIATIONS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
+    "fallback off": ({}, {"recall": False}),
+    "dense": ({"mode": "dense"}, {}),
+    "top 1": ({}, {"top_k": 1}),
+    "top 5": ({}, {"top_k": 5}),
+    "gold removed": ({"without_gold": True}, {}),
 }
+"""What each one changes in the `Collection` and in the `Budget`."""
 
 
 def corpus_of(name: str) -> Path:
@@ -53,13 +59,19 @@ def corpus_of(name: str) -> Path:
     return pooled
 
 
-def evaluate(name: str, methods: list[str], limit: int, variation: str | None = None) -> list[Run]:
-    folder = out / "-".join([name, *(variation or "").split()])
-    command = ["eval", data / name / "test.jsonl", "--corpus", corpus_of(name), "--out", folder]
-    command += ["--limit", str(limit), *VARIATIONS.get(variation or "", ())]
-    command += [f"--method={method}" for method in methods]
-    subprocess.run([sys.executable, "-m", "autohop", *map(str, command)], check=True)
-    return [run for run in load_folder(folder) if run.method in methods]
+def evaluate(name: str, methods: list[str], limit: int, variation: str = "") -> list[Run]:
+    """As `autohop eval` would, but for the replies that untimed runs share."""
+    searching, budget = VARIATIONS[variation] if variation else ({}, {})
+    questions = read_questions(data / name / "test.jsonl")
+    setup = RememberingSetup(
+        Collection(questions, corpus_of(name), **searching),
+        Budget(**{"recall": True} | budget),
+        replies=out / "replies.sqlite",
+        timed=name in CLOSE_UP and not variation,
+    )
+    folder = out / "-".join([name, *variation.split()])
+    print(folder, *methods, file=sys.stderr)
+    return evaluate_all(methods, questions[:limit], setup, folder, {"name": SETS[name]})
 
 
 def first_few(runs: list[Run]) -> list[Run]:
