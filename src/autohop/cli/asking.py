@@ -4,7 +4,6 @@ import logging
 import signal
 import threading
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,64 +11,39 @@ from typer import Argument, Exit, Option
 
 from autohop import defaults
 from autohop.cli import options
+from autohop.cli.groups import Answering, Indexing, flattened
 from autohop.errors import AutohopError
 
 if TYPE_CHECKING:
     from autohop.search.index import Index
 
 
+@flattened
 def ask(
     question: Annotated[str, Argument(help="What you want to know.")],
     paths: Annotated[
         list[Path] | None,
         Argument(help="Folders and files to index and search. [default: the whole index]"),
     ] = None,
-    index: options.IndexDir = defaults.INDEX,
-    include: options.Include = None,
-    exclude: options.Exclude = None,
+    *,
+    indexing: Indexing,
     source: options.Source = None,
-    model: options.ModelName = None,
-    writer: options.Writer = None,
-    base_url: options.BaseUrl = None,
-    context_size: options.ContextSize = None,
-    dialect: options.DialectName = None,
-    system_prompt: options.SystemPrompt = None,
-    search: options.Search = options.Mode.hybrid,
-    embedder: options.Embedder = None,
-    top_k: options.TopK = defaults.TOP_K,
-    max_searches: options.MaxSearches = defaults.MAX_SEARCHES,
-    deadline: options.Deadline = None,
-    recall: options.Recall = False,
+    answering: Answering,
     json: options.Json = False,
 ) -> None:
     """Answer a question from your documents, showing each step."""
     from autohop.api import stream
     from autohop.cli import display
-    from autohop.documents.files import read_text
-    from autohop.models.load import load_model
-    from autohop.search.index import Index
     from autohop.search.retriever import check_question
 
     check_question(question)
-    with Index(index, embedder=embedder) as opened:
-        if paths or include or exclude:
-            opened.add(*paths or (), embed=False, include=include, exclude=exclude)
-        opened.check_filled()
-        mode = _ready_mode(opened, search, may_embed=bool(paths))
-        reached = partial(load_model, base_url=base_url, context_size=context_size)
-        events = stream(
-            question,
-            opened.view(mode=mode, within=paths or (), source=source or ()),
-            model=reached(model),
-            writer=reached(writer) if writer else None,
-            dialect=dialect,
-            system_prompt=read_text(system_prompt) if system_prompt else None,
-            max_searches=max_searches,
-            top_k=top_k,
-            recall=recall,
-            deadline=deadline,
-            cancel=_cancel_on_interrupt(),
-        )
+    with indexing.updated(paths or [], answering.embedder) as index:
+        index.check_filled()
+        mode = _ready_mode(index, answering.search, may_embed=bool(paths))
+        view = index.view(mode=mode, within=paths or (), source=source or ())
+        arguments = answering.arguments()
+        arguments |= {"model": answering.load(answering.model), "cancel": _cancel_on_interrupt()}
+        events = stream(question, view, **arguments)
         answer = display.follow(events)
     if json:
         display.print_json(answer.to_dict())
