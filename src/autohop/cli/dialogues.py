@@ -3,7 +3,7 @@
 import json
 import threading
 from collections.abc import Iterable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -54,12 +54,9 @@ def synthesize(
     known = read_questions(questions)
     asked = (with_plans(known, plans) if plans else known)[:limit]
     collection = Collection(known, corpus, retriever, search.value, embedder, ray=ray)
-    searched = collection if corpus or retriever or teacher else None
+    searched = collection.for_workers() if corpus or retriever or teacher else None
     budget, cancel = Budget(max_searches, top_k), threading.Event()
     shop = Workshop(searched, budget, withhold, seed, teacher, base_url, context_size)
-    if ray and searched:
-        searched.retriever_for(asked[0])  # It is indexed once, before any worker needs it.
-        shop = replace(shop, collection=searched.portable())
     make, workers = spread(partial(shop.maker, None if ray else cancel), workers, ray)
     out.parent.mkdir(parents=True, exist_ok=True)
     journal = out.with_name(f"{out.name}.journal")

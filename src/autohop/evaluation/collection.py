@@ -34,9 +34,11 @@ class Collection:
     without_gold: bool = False
     ray: str | None = None
 
-    def portable(self) -> "Collection":
-        """A copy that has opened nothing yet, for a worker on a cluster."""
-        return replace(self, ray=None)
+    def for_workers(self, searched: bool = True) -> "Collection":
+        """Indexed once, before any worker needs it. Ray gets a copy that has nothing open."""
+        if searched:
+            _ = self.retriever
+        return replace(self, ray=None) if self.ray else self
 
     def key(self, question: Question) -> Key:
         """A question's own passages have other ids in another corpus, so there titles count."""

@@ -110,15 +110,11 @@ def _answer_all(
 ) -> Generator[tuple[Question, Answer], None, None]:
     if not questions:
         return
-    cancel, collection = threading.Event(), setup.collection
-    if method not in SEARCHLESS:
-        collection.retriever_for(questions[0])  # It is indexed once, before any worker needs it.
-    if collection.ray:
-        alone = replace(setup, collection=collection.portable(), wanted_workers=1)
-        prepare = partial(_answerer, method, alone, None)
-    else:
-        prepare = partial(_answerer, method, setup, cancel)
-    answer, threads = spread(prepare, setup.workers, collection.ray)
+    cancel, ray = threading.Event(), setup.collection.ray
+    collection = setup.collection.for_workers(searched=method not in SEARCHLESS)
+    own = replace(setup, collection=collection, wanted_workers=1) if ray else setup
+    prepare = partial(_answerer, method, own, None if ray else cancel)
+    answer, threads = spread(prepare, setup.workers, ray)
     pool = ThreadPoolExecutor(threads)
     try:
         asked = {pool.submit(answer, question): question for question in questions}

@@ -95,14 +95,17 @@ def update_vectors(
             if passages := store.passages(rows):
                 yield passages
 
-    def embedded(passages: dict[int, Passage]) -> tuple[dict[int, Passage], Vectors]:
-        return passages, embed(embedder, list(map(embedded_text, passages.values())), "passage")
+    def vectors_of(texts: list[str]) -> Vectors:
+        return embed(embedder, texts, "passage")
 
-    work, threads = spread(lambda: embedded, 1, ray)
+    work, threads = spread(lambda: vectors_of, 1, ray)
+
+    def embedded(passages: dict[int, Passage]) -> tuple[dict[int, Passage], Vectors]:
+        return passages, work(list(map(embedded_text, passages.values())))
+
     with progress.bar("Embedding", store.count_unembedded(), "passages") as bar:
-        for passages, vectors in (
-            in_order(work, batches(), threads) if ray else map(work, batches())
-        ):
+        done = in_order(embedded, batches(), threads) if ray else map(embedded, batches())
+        for passages, vectors in done:
             store.add_vectors(passages, vectors)
             bar.update(len(passages))
 

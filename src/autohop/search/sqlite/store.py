@@ -1,16 +1,14 @@
-"""A `Store` in one SQLite file, and every statement that reads or writes it."""
+"""A `Store` in one SQLite file."""
 
 import json
 import logging
-import os
-import shutil
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -20,12 +18,10 @@ from autohop.errors import AutohopError, Unreadable
 from autohop.search.embedders import Vectors
 from autohop.search.sources import Source
 from autohop.search.sqlite import schema
+from autohop.search.sqlite.caches import Caches
+from autohop.search.sqlite.conditions import below, in_scope
 from autohop.search.store import FIELDS, KEYWORD_WEIGHTS, Scope, bigrams, digest
 from autohop.text import clean
-
-if TYPE_CHECKING:
-    from autohop.search.sqlite.matrix import Matrix
-    from autohop.search.sqlite.postings import Postings
 
 FILE_NAME = "index.sqlite"
 _UNEMBEDDED = "FROM passages WHERE digest NOT IN (SELECT digest FROM vectors)"
@@ -36,9 +32,6 @@ class SqliteStore:
     def __init__(self, folder: Path) -> None:
         self._file = folder / FILE_NAME
         self._lock = threading.RLock()
-        self._matrix: tuple[object, Matrix] | None = None
-        self._cache = folder / "keywords-1"
-        self._postings: tuple[object, Postings | None] | None = None
         folder.mkdir(parents=True, exist_ok=True)
         with self._named_errors():
             self._db = sqlite3.connect(self._file, timeout=60, check_same_thread=False)
@@ -46,6 +39,7 @@ class SqliteStore:
             schema.upgrade(self._db)
         self._query("PRAGMA foreign_keys = ON")
         self._query("PRAGMA synchronous = NORMAL")
+        self._caches = Caches(self._db, folder)
 
     def close(self) -> None:
         self._db.close()
@@ -123,7 +117,7 @@ class SqliteStore:
         self._query(sql, text, str(source), text)
 
     def remove(self, roots: Sequence[Path]) -> int:
-        where, values = _below("path", roots) if roots else ("0", [])
+        where, values = below("path", roots) if roots else ("0", [])
         with self.writing():
             for source in self.sources():
                 if any(map(source.path.is_relative_to, roots)):
@@ -174,7 +168,7 @@ class SqliteStore:
         return int(self._query("SELECT count(*) FROM passages")[0][0])
 
     def documents(self, within: Sequence[Path]) -> list[tuple[str, int, str | None]]:
-        where, values = _below("path", within)
+        where, values = below("path", within)
         return self._query(
             "SELECT path, (SELECT count(*) FROM passages WHERE source = path), cause"
             f" FROM documents LEFT JOIN problems USING (path) WHERE {where} ORDER BY path",
@@ -186,17 +180,17 @@ class SqliteStore:
         return self._query(sql, start + 1, end - start, path)[0][0] or ""
 
     def rows_with_id(self, path: str, id: str, scope: Scope) -> list[int]:
-        where, values = _condition(scope)
+        where, values = in_scope(scope)
         sql = f"SELECT row FROM passages WHERE source = ? AND id = ? AND {where}"
         return [row for (row,) in self._query(sql, path, id, *values)]
 
     def labels(self, within: Sequence[Path]) -> list[tuple[int, str, str]]:
         """Each passage is its own label."""
-        where, values = _below("source", within)
+        where, values = below("source", within)
         return self._query(f"SELECT row, source, metadata FROM passages WHERE {where}", *values)
 
     def document_rows(self, path: str, title: str, scope: Scope) -> list[tuple[int, str]]:
-        where, values = _condition(scope)
+        where, values = in_scope(scope)
         sql = (
             f"SELECT row, id FROM passages WHERE source = ? AND title = ? AND {where} ORDER BY row"
         )
@@ -214,7 +208,7 @@ class SqliteStore:
         }
 
     def count_unembedded(self, within: Sequence[Path] = ()) -> int:
-        where, values = _below("source", within)
+        where, values = below("source", within)
         return int(self._query(f"SELECT count(*) {_UNEMBEDDED} AND {where}", *values)[0][0])
 
     def unembedded(self, after: int, limit: int) -> list[int]:
@@ -234,68 +228,25 @@ class SqliteStore:
     def nearest(
         self, vector: Vectors, terms: Sequence[str], limit: int, scope: Scope
     ) -> dict[int, float]:
-        """The vectors stay in memory until any process writes."""
-        state = self._state(), scope.roots
-        if not self._matrix or self._matrix[0] != state:
-            if not self._matrix and (waiting := self.count_unembedded(scope.roots)):
-                log.warning("%d passages have no vector yet; `autohop index` adds them", waiting)
-            self._matrix = None  # Or two would be in memory at once.
-            self._matrix = state, self._vectors(scope.roots)
-        return self._matrix[1].nearest(vector, limit, scope.labels)
-
-    def _state(self) -> object:
-        return self._query("PRAGMA data_version"), self._db.total_changes
-
-    def _vectors(self, within: Sequence[Path]) -> "Matrix":
-        from autohop.search.sqlite.matrix import BLOCK, Matrix
-
-        where, values = _below("source", within)
-        sql = f"SELECT row FROM passages JOIN vectors USING (digest) WHERE {where}"
-        rows = [row for (row,) in self._query(f"{sql} ORDER BY id, source", *values)]
-        sql = (
-            "SELECT float16 FROM json_each(?) CROSS JOIN passages ON row = value"
-            " CROSS JOIN vectors USING (digest) ORDER BY key"
-        )
-        blocks = (json.dumps(rows[at : at + BLOCK]) for at in range(0, len(rows), BLOCK))
-        return Matrix(rows, ([blob for (blob,) in self._query(sql, block)] for block in blocks))
+        if not self._caches.has_matrix and (waiting := self.count_unembedded(scope.roots)):
+            log.warning("%d passages have no vector yet; `autohop index` adds them", waiting)
+        return self._caches.matrix(scope.roots).nearest(vector, limit, scope.labels)
 
     def refresh_caches(self) -> None:
-        if self.count_passages() < defaults.LARGE:
-            shutil.rmtree(self._cache, ignore_errors=True)
-            return
-        from autohop.search.sqlite.postings import refresh
-
-        sql = "SELECT row, title, heading, text, file_name FROM passages WHERE source = ?"
         with self.reading():
-            refresh(self._cache, self._versions(), lambda path: self._db.execute(sql, [path]))
-
-    def _versions(self) -> dict[str, str]:
-        """A document that is removed and added again has its old stamp, but other rows."""
-        end = "(SELECT {}(row) FROM passages WHERE source = path)"
-        version = f"json_array(stamp, {end.format('min')}, {end.format('max')})"
-        return dict(self._query(f"SELECT path, {version} FROM documents"))
-
-    def _postings_for(self, roots: Sequence[Path]) -> "Postings | None":
-        """The cache, if it is up to date and holds nothing outside `roots`."""
-        try:
-            state = (self._cache / "meta.json").stat().st_mtime_ns, self._state(), roots
-        except FileNotFoundError:
-            return None
-        if not self._postings or self._postings[0] != state:
-            from autohop.search.sqlite.postings import opened
-
-            where, values = _below("path", roots)
-            has_others = self._query(f"SELECT 1 FROM documents WHERE NOT {where} LIMIT 1", *values)
-            self._postings = state, None if has_others else opened(self._cache, self._versions())
-        return self._postings[1]
+            if self.count_passages() < defaults.LARGE:
+                self._caches.drop_postings()
+            else:
+                self._caches.write_postings()
 
     def bm25(
         self, terms: Iterable[str], limit: int, scope: Scope, by_name: bool = False
     ) -> dict[int, float]:
         """Quoting keeps FTS5 from reading the terms as operators."""
-        if scope.labels is None and not by_name and (postings := self._postings_for(scope.roots)):
+        is_plain = scope.labels is None and not by_name
+        if is_plain and (postings := self._caches.postings(scope.roots)):
             return postings.bm25(terms, limit)
-        where, values = _condition(scope)
+        where, values = in_scope(scope)
         match = " OR ".join('"{}"'.format(term.replace('"', '""')) for term in terms) or '""'
         found = self._query(
             "SELECT row, -bm25(keywords, ?, ?, ?, ?) AS score FROM keywords"
@@ -307,26 +258,3 @@ class SqliteStore:
             limit,
         )
         return dict(found)
-
-
-def _condition(scope: Scope) -> tuple[str, list[str]]:
-    sql, values = _below("source", scope.roots)
-    if scope.labels is None:
-        return sql, values
-    # The plus sign keeps SQLite from running the keyword search once for each row.
-    sql += " AND +row IN (SELECT value FROM json_each(?))"
-    return sql, [*values, json.dumps(scope.labels)]
-
-
-def _below(column: str, roots: Sequence[Path]) -> tuple[str, list[str]]:
-    """A condition that `column` is one of `roots` or lies below one. No roots means anywhere."""
-    if not roots:
-        return "1", []
-    folders = [str(root).rstrip(os.sep) for root in roots]
-    bounds = [[folder, folder + os.sep, folder + chr(ord(os.sep) + 1)] for folder in folders]
-    sql = (
-        f"{column} IN (SELECT d.path FROM json_each(?) AS r JOIN documents AS d"
-        " ON d.path = json_extract(r.value, '$[0]') OR (d.path > json_extract(r.value, '$[1]')"
-        " AND d.path < json_extract(r.value, '$[2]')))"
-    )
-    return sql, [json.dumps(bounds, ensure_ascii=False)]
