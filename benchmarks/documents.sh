@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Scores answers from real manuals, and from a folder of mixed formats.
+# Scores answers from real manuals, a folder of mixed formats, and the held-out papers.
 # Needs Debian's postgresql-doc-15, python3.11-doc and debian-reference-en.
 # Usage: benchmarks/documents.sh OUT
 set -euo pipefail
@@ -15,3 +15,5 @@ autohop status --index "$out/index"
 methods=(--method autohop --method single)
 autohop eval "$here/questions/manuals.jsonl" --corpus "$out/manuals" "${methods[@]}" --out "$out/manuals-run"
 autohop eval "$here/questions/orchard.jsonl" --corpus "$here/../examples/orchard" "${methods[@]}" --out "$out/orchard-run"
+papers=$here/../recipe/papers/held-out
+autohop eval "$papers.jsonl" --corpus "$papers" "${methods[@]}" --out "$out/papers-run"
