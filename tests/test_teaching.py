@@ -111,3 +111,11 @@ def test_a_stopped_run_resumes_reports_its_yield_and_exports(cli, write, server,
         "Wrote 5 chats" in cli("export", "d.jsonl", "--as", "plan-read", "--out", "m.jsonl").stdout
     )
     assert "would overwrite" in cli("export", "d.jsonl", "--out", "d.jsonl").stderr
+
+
+def test_a_wrong_teacher_is_named_before_anything_is_indexed(cli, write, example, tmp_path):
+    questions = write("q.jsonl", [{"question": "Who maintains our lifts?", "answer": "Jølsen"}])
+    flags = ["--corpus", example, "--search", "keyword", "--teacher", "nobody", "--out", "d.jsonl"]
+    refused = cli("synthesize", questions, *flags, AUTOHOP_CACHE=str(tmp_path / "cache"))
+    assert (refused.returncode, "no model 'nobody'" in refused.stderr) == (2, True)
+    assert not (tmp_path / "cache" / "indexes").exists()

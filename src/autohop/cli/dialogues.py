@@ -54,7 +54,9 @@ def synthesize(
     known = read_questions(questions)
     asked = (with_plans(known, plans) if plans else known)[:limit]
     collection = Collection(known, corpus, retriever, search.value, embedder, ray=ray)
-    searched = collection.for_workers() if corpus or retriever or teacher else None
+    searched = collection if corpus or retriever or teacher else None
+    if ray and searched:
+        searched = searched.for_workers()
     budget, cancel = Budget(max_searches, top_k), threading.Event()
     shop = Workshop(searched, budget, withhold, seed, teacher, base_url, context_size)
     make, workers = spread(partial(shop.maker, None if ray else cancel), workers, ray)
