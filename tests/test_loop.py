@@ -71,8 +71,27 @@ def test_a_repeated_query_is_objected_to_and_then_ends_the_question():
     model = Scripted(FIRST, again, SECOND, LAST)
     assert ask(QUESTION, search, model=model, top_k=1).grounded
     assert "already tried" in model.prompt(2)
-    result = answer(FIRST, again, again)
-    assert (result.stop_reason, result.usage.searches) == ("repeated", 1)
+    for reading in ("Not found.", "", "Zebras insure it."):
+        result = answer(FIRST, again, again, reading)
+        assert (result.stop_reason, result.usage.searches) == ("repeated", 1)
+
+
+@pytest.mark.parametrize(
+    ("stuck", "options"), [([SECOND, SECOND], {}), (["Search: more"], {"max_searches": 2})]
+)
+def test_a_model_that_cannot_stop_searching_is_asked_just_to_read(stuck, options):
+    prose = "Jølsen Elevator is insured by Harbour Mutual [2]."
+    model = Scripted(FIRST, SECOND, *stuck, prose)
+    result = ask(QUESTION, search, model=model, top_k=1, **options)
+    assert (result.answer, result.grounded) == (prose, True)
+    assert "Harbour Mutual" in model.prompt(-1) and "Search" not in model.prompt(-1)
+
+
+def test_a_model_that_searches_in_place_of_its_last_guess_still_guesses():
+    model = Scripted(FIRST, FIRST, FIRST, "Not found", FIRST, "Lloyd's")
+    result = ask(QUESTION, search, model=model, dialect="short-chat", recall=True)
+    assert (result.answer, result.grounded) == ("Lloyd's", False)
+    assert "Not found" in model.prompt(3) and "Not found" not in model.prompt(5)
 
 
 def test_each_turn_gets_one_repair():
@@ -106,7 +125,7 @@ def test_a_hop_from_memory_is_not_grounded():
 
 
 def test_the_budget_ends_a_question_with_its_evidence():
-    model = Scripted(FIRST, SECOND)
+    model = Scripted(FIRST, SECOND, "Not found")
     result = ask(QUESTION, search, model=model, top_k=1, max_searches=1)
     assert (result.stop_reason, result.answer, len(result.citations)) == ("budget", None, 1)
     assert "No searches are left" in model.prompt(1)

@@ -1,5 +1,7 @@
 """One model searches, and another writes the answer."""
 
+import json
+
 import pytest
 from fake_server import says
 from scripted import QUESTION, Scripted, search
@@ -68,3 +70,17 @@ def test_the_command_with_the_built_in_model(cli, server, office, example):
     assert cli("ask", QUESTION, *flags).stdout.startswith(
         "Jølsen Elevator is insured by Harbour Mutual [2]."
     )
+
+
+def test_an_evaluation_asks_it_for_short_answers_and_records_it(cli, server, example, tmp_path):
+    questions = tmp_path / "questions.jsonl"
+    questions.write_text(json.dumps({"question": QUESTION, "golden_answers": ["Tide Mutual"]}))
+    server.responses.append(says("Tide Mutual"))
+    flags = ("--corpus", example, "--search", "keyword", "--json", "--base-url", server.url)
+    methods = ("--method", "autohop", "--method", "single", "--writer", "openai:m")
+    scores = json.loads(cli("eval", questions, *flags, *methods).stdout)["methods"]
+    assert (scores["autohop"]["em"], scores["autohop"]["grounded"]) == (100, 0)
+    assert scores["autohop"]["settings"]["writer"].startswith("openai:m at ")
+    assert "writer" not in scores["single"]["settings"]
+    [request] = server.requests
+    assert "as few words as possible" in str(request)

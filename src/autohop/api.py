@@ -9,7 +9,6 @@ from os import PathLike
 from typing import TypedDict, Unpack, cast
 
 from autohop import defaults
-from autohop.errors import UsageError
 from autohop.models.load import load_model
 from autohop.models.model import Model
 from autohop.reasoning.dialects import dialect_named
@@ -18,7 +17,7 @@ from autohop.reasoning.follow_up import History, following
 from autohop.reasoning.loop import Budget, run
 from autohop.reasoning.meter import Meter
 from autohop.reasoning.trace import Answer
-from autohop.reasoning.writer import written_up
+from autohop.reasoning.writer import check_writer, written_up
 from autohop.search.retriever import AnyRetriever, Browsable, as_function, check_question
 
 log = logging.getLogger("autohop")
@@ -65,9 +64,7 @@ def stream(
     """
     question, budget = check_question(question), Budget(max_searches, top_k, recall)
     search, model = as_function(retriever), _loaded(model)
-    writer = _loaded(writer) if writer else None
-    if writer and writer.dialect != "chat":
-        raise UsageError("a writer is a chat model: hf:, ollama:, openai: or anthropic:NAME")
+    writer = check_writer(_loaded(writer)) if writer else None
     dialect = dialect or model.dialect
     if dialect in ("plan-read", "short-chat") and not writer and _WANTS_PROSE.search(question):
         log.warning(

@@ -48,6 +48,10 @@ def evaluate(
         Option(min=1, max=256, help="Questions at once. [default: one a core; 4 for a server]"),
     ] = None,
     model: options.ModelName = None,
+    writer: Annotated[
+        str | None,
+        Option(metavar="MODEL", help="A chat model that words the answers of autohop and fixed."),
+    ] = None,
     base_url: options.BaseUrl = None,
     context_size: options.ContextSize = None,
     dialect: options.DialectName = None,
@@ -91,6 +95,7 @@ def evaluate(
         dialect,
         read_text(system_prompt) if system_prompt else None,
         workers,
+        writer,
     )
     about = {
         "name": name or questions.name,

@@ -24,6 +24,7 @@ from autohop.parallel import spread
 from autohop.reasoning.dialects import dialect_named
 from autohop.reasoning.meter import Meter
 from autohop.reasoning.trace import Answer, Trace
+from autohop.reasoning.writer import rewritten
 
 log = logging.getLogger("autohop")
 _HOPELESS = 3
@@ -129,7 +130,7 @@ def _answerer(
     method: str, setup: Setup, cancel: threading.Event | None
 ) -> Callable[[Question], Answer]:
     collection, function, model = setup.collection, method_named(method)[0], setup.model(method)
-    spoken = setup.dialect or model.dialect
+    spoken, writer = setup.dialect or model.dialect, setup.writer(method)
     dialect_named(spoken, True, setup.system_prompt)  # A wrong name fails the run, not a question.
 
     def answer(question: Question) -> Answer:
@@ -142,7 +143,11 @@ def _answerer(
             setup.rounds,
             collection.gold(question) if method == "gold" else (),
         )
-        return bench.attempt(function)
+        if not writer:
+            return bench.attempt(function)
+        writing = Meter(writer, setup.deadline, cancel)  # Its clock covers the searching too.
+        draft = bench.attempt(function)
+        return rewritten(draft, question.text, writing, setup.budget.recall, short=True)
 
     return answer
 

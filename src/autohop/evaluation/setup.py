@@ -17,6 +17,7 @@ from autohop.models.load import BUILT_IN, load_model, trained_model
 from autohop.models.manifest import read_manifest
 from autohop.models.model import Model
 from autohop.reasoning.loop import Budget
+from autohop.reasoning.writer import check_writer
 
 _LIBRARIES = ("ctranslate2", "numpy", "tokenizers")
 _SERVER_WORKERS = 4
@@ -34,6 +35,7 @@ class Setup:
     dialect: str | None = None
     system_prompt: str | None = None
     wanted_workers: int | None = None
+    writer_name: str | None = None
 
     @property
     def workers(self) -> int:
@@ -49,16 +51,27 @@ class Setup:
             return trained_model(self._folder, self.workers, method in TRAINED, self.context_size)
         return self._chat_model
 
+    def writer(self, method: str) -> Model | None:
+        """The baselines are left as their authors defined them."""
+        if not self.writer_name or method not in TRAINED:
+            return None
+        return check_writer(self._loaded(self.writer_name))
+
     @cached_property
     def _chat_model(self) -> Model:
-        return load_model(self.model_name, base_url=self.base_url, context_size=self.context_size)
+        return self._loaded(self.model_name)
+
+    def _loaded(self, name: str | None) -> Model:
+        return load_model(name, base_url=self.base_url, context_size=self.context_size)
 
     def settings(self, method: str) -> dict[str, object]:
         """All that may change an answer. Saved results are used again only if it is the same."""
         prompt = self.system_prompt and _digest(self.system_prompt.encode())
+        writer = self.writer_name if method in TRAINED else None
         return {
             "autohop": version("autohop"),
             "weights": self._weights(method),
+            **({"writer": self._located(writer)} if writer else {}),
             "context_size": self.context_size,
             "dialect": self.dialect,
             "system_prompt_sha256": prompt,
@@ -85,14 +98,18 @@ class Setup:
         folder = Path(self.model_name or BUILT_IN)
         return folder if folder.is_dir() else None
 
+    def _located(self, model: str) -> str:
+        """The name, with its server's address if it has one."""
+        provider, _, name = model.partition(":")
+        if provider not in ("ollama", "openai", "anthropic") or not name:
+            return model
+        from autohop.models.endpoint import endpoint
+
+        return f"{model} at {endpoint(provider, self.base_url)}"
+
     def _weights(self, method: str) -> str:
         if not self._folder:
-            provider, _, name = str(self.model_name).partition(":")
-            if provider not in ("ollama", "openai", "anthropic") or not name:
-                return str(self.model_name)
-            from autohop.models.endpoint import endpoint
-
-            return f"{self.model_name} at {endpoint(provider, self.base_url)}"
+            return self._located(str(self.model_name))
         manifest = read_manifest(self._folder)
         if method not in TRAINED:
             return manifest.base

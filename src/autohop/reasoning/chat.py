@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from autohop.errors import ContextOverflow
 from autohop.models.model import Message, Reply, Request
-from autohop.reasoning import chat_prompt, claims
+from autohop.reasoning import chat_prompt, claims, reading_prompt
 from autohop.reasoning.dialect import Decision, Fault, GiveUp, Search, Stage, Turn
 from autohop.reasoning.events import Event, Noted, Reasoning
 from autohop.reasoning.meter import Meter
@@ -15,6 +16,7 @@ from autohop.text import Growth, one_line, words
 
 _MAX_REPLY_TOKENS = 4096
 _TOKENS_PER_MESSAGE = 8
+_READING = "I will answer from what has been found."
 _LABEL = r"^[ \t>#*_-]*{}[*_]*:[*_]*[ \t]*"
 _FLAGS = re.IGNORECASE | re.MULTILINE
 _THOUGHT = re.compile(_LABEL.format("thought"), _FLAGS)
@@ -42,6 +44,8 @@ class Chat:
             reply = yield from self._reply(trace, model, stage, fault)
         turn = self._parse(reply.text, trace)
         yield from map(Noted, turn.notes)
+        if trace.passages() and _is_stuck(turn.decision, trace, stage, fault):
+            return (yield from self._unstuck(turn, trace.noting(turn.notes), model, stage))
         return turn
 
     def recall(self, trace: Trace, query: str, model: Meter) -> str:
@@ -51,10 +55,6 @@ class Chat:
     def _reply(
         self, trace: Trace, model: Meter, stage: Stage, fault: Fault | None
     ) -> Generator[Event, None, Reply]:
-        def fits(messages: Sequence[Message]) -> bool:
-            used = sum(model.count_tokens(m.content) + _TOKENS_PER_MESSAGE for m in messages)
-            return used + reply_tokens(model) <= model.context_size
-
         written, growth = "", Growth()
 
         def show(piece: str) -> Iterator[Event]:
@@ -65,12 +65,26 @@ class Chat:
             if new := growth(_prose(settled)):
                 yield Reasoning(new)
 
+        fits = partial(_fits, model)
         messages = chat_prompt.render(trace, stage, fault, self.short, self.can_read, fits)
         request = Request(messages, reply_tokens(model), stop=(f"\n{chat_prompt.RESULTS}",))
         reply = yield from model.stream(request, show)
         if rest := growth(_prose(written)):
             yield Reasoning(rest)
         return reply
+
+    def _unstuck(
+        self, turn: Turn, trace: Trace, model: Meter, stage: Stage
+    ) -> Generator[Event, None, Turn]:
+        """A small model that can't stop searching can often still read what it has found."""
+        text = read_plainly(trace, model, self.short, may_refuse=stage != "guess")
+        if not words(text) or NOT_FOUND.fullmatch(text):
+            return turn
+        answer = claims.conclude(text, trace, self.short)
+        if not answer.grounded and stage != "guess":
+            return turn
+        yield Reasoning(f" {_READING}")
+        return replace(turn, reasoning=f"{turn.reasoning} {_READING}".strip(), decision=answer)
 
     def _parse(self, text: str, trace: Trace) -> Turn:
         """The first decision counts, since what follows a search was written without its result."""
@@ -95,6 +109,24 @@ class Chat:
         elif first:
             decision = GiveUp()
         return Turn(one_line(_prose(before)), notes, decision)
+
+
+def _is_stuck(decision: Decision | None, trace: Trace, stage: Stage, fault: Fault | None) -> bool:
+    """Whether the model repeats a query though it was told so, or searches when it may not."""
+    if not isinstance(decision, Search):
+        return False
+    is_repeat = fault == "repeated" and trace.has_asked(decision.query, stage)
+    return is_repeat or stage in ("last", "guess")
+
+
+def read_plainly(trace: Trace, model: Meter, short: bool, may_refuse: bool) -> str:
+    messages = reading_prompt.render(trace, short, may_refuse, partial(_fits, model))
+    return model.complete(Request(messages, reply_tokens(model))).text
+
+
+def _fits(model: Meter, messages: Sequence[Message]) -> bool:
+    used = sum(model.count_tokens(message.content) + _TOKENS_PER_MESSAGE for message in messages)
+    return used + reply_tokens(model) <= model.context_size
 
 
 def _reading(target: str, trace: Trace) -> Search | None:
