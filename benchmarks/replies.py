@@ -11,6 +11,8 @@ from pathlib import Path
 from autohop.evaluation.setup import Setup
 from autohop.models.model import Model, Reply, Request, Token
 
+_LOOK_UP = "SELECT reply FROM replies WHERE request = ?"
+
 
 @dataclass(frozen=True, kw_only=True)
 class RememberingSetup(Setup):
@@ -34,8 +36,7 @@ class _Remembering:
     def stream(self, request: Request) -> Generator[str, None, Reply]:
         asked = repr((self._weights, replace(request, timeout=None)))
         key = hashlib.sha256(asked.encode()).hexdigest()
-        kept = self._execute("SELECT reply FROM replies WHERE request = ?", key)
-        if kept and not self._timed:
+        if not self._timed and (kept := self._execute(_LOOK_UP, key)):
             fields = json.loads(kept[0])
             reply = Reply(**fields | {"tokens": tuple(Token(**each) for each in fields["tokens"])})
             yield reply.text

@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 import pytest
 from scripted import QUESTION, search
 
 from autohop import AutohopError
 from autohop.evaluation.layouts import Question
 from autohop.training.dialogues import read_dialogues
-from autohop.training.examples import planning, reading
+from autohop.training.examples import planning, reading, reviewing
 from autohop.training.plans import known_hops
 from autohop.training.synthesis import Dropped, synthesize
 
@@ -39,6 +41,17 @@ def test_withholding_teaches_abstaining_recovering_and_giving_up():
     misses = [e for d in dialogues for e in reading(d) if e.reply == "unanswerable"]
     assert misses
     assert not any("Harbour" in e.prompt for e in misses if e.prompt.endswith(STEPS[1]["question"]))
+
+
+def test_a_review_reads_a_whole_chain_for_the_question_in_any_order():
+    dialogue = synthesize(LIFTS, search, 2, withhold=0, seed=0)
+    reviews = [each for n in range(20) for each in reviewing(replace(dialogue, id=str(n)))]
+    assert {each.reply for each in reviews} == {"Harbour Mutual"}
+    assert all(each.prompt.endswith(QUESTION) for each in reviews)
+    orders = {each.prompt.index("two lifts") < each.prompt.index("insured by") for each in reviews}
+    assert orders == {True, False}
+    assert not list(reviewing(replace(dialogue, answer="Lloyd's")))
+    assert not list(reviewing(synthesize(LIFTS, None, 2, withhold=0, seed=0)))
 
 
 def test_triples_become_chains_and_a_comparing_step():

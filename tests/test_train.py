@@ -197,3 +197,15 @@ def test_a_version_1_checkpoint_is_resumed():
     assert losses[: len(stopped["losses"])] == stopped["losses"] != losses
     for name, weight in load_file("model/adapter_model.safetensors").items():
         assert (weight - stopped["adapter"][name]).abs().max() < 0.003
+
+
+def test_reviews_are_taught_only_when_they_get_tokens_and_never_displace_a_call():
+    def encoded(**chosen):
+        return Base(Settings("google/flan-t5-small", **chosen)).encode(MANY)
+
+    plain = encoded()
+    reviewed = encoded(review_tokens=10**6)
+    assert (reviewed[: len(plain)], len(reviewed)) == (plain, len(plain) + len(MANY))
+    two = sum(len(ids) + len(labels) for ids, labels in reviewed[len(plain) :][:2])
+    assert len(encoded(review_tokens=two)) == len(plain) + 2
+    assert "review" not in repr(Settings())  # Stored checkpoints hold a digest of it.

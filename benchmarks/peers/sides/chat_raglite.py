@@ -44,7 +44,7 @@ def counted(**request: Any) -> Iterator[Any]:
     asked = {"temperature": 0, "stream_options": {"include_usage": True}}
     *chunks, last = litellm.completion(**request, **asked)
     spent.append(last.usage.total_tokens)
-    return iter(chunks)
+    yield from chunks
 
 
 def lines(path: str) -> list[dict[str, Any]]:

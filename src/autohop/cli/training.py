@@ -55,6 +55,9 @@ def train(
     reading_tokens: Annotated[
         int | None, Option(min=0, help="The most tokens to spend on calls that hold passages.")
     ] = None,
+    review_tokens: Annotated[
+        int, Option(min=0, help="Tokens to spend as well on reading for the whole question.")
+    ] = Settings.review_tokens,
     batch_tokens: Annotated[
         int, Option(min=1, help="Tokens a batch. A longer example goes alone.")
     ] = Settings.batch_tokens,

@@ -35,9 +35,10 @@ class Base:
             self._config = transformers.AutoConfig.from_pretrained(settings.base)
         self.tokenizer = pretrained.tokenizer(settings.base)
         self.is_causal = not self._config.is_encoder_decoder
-        if self.is_causal and settings.reading_tokens is not None:
+        if self.is_causal and (settings.reading_tokens is not None or settings.review_tokens):
             raise UsageError(
-                "--reading-tokens is for encoder-decoders, which read in separate calls"
+                "--review-tokens or --reading-tokens is for encoder-decoders, "
+                "which read in separate calls"
             )
         if self.is_causal and not self.tokenizer.chat_template:
             self.tokenizer.chat_template = _PLAIN_TEMPLATE
@@ -69,9 +70,8 @@ class Base:
         if not self.is_causal:
             tokenizer, settings = self.tokenizer.backend_tokenizer, self._settings
             tokenizer.no_truncation()
-            return encode_calls(
-                dialogues, tokenizer, self.longest, settings.reading_tokens, settings.seed
-            )
+            reads, reviews = settings.reading_tokens, settings.review_tokens
+            return encode_calls(dialogues, tokenizer, self.longest, reads, settings.seed, reviews)
         every = (chat for dialogue in dialogues for chat in chats(dialogue, "chat"))
         pairs = (pair for chat in every for pair in encode_chat(chat, self.tokenizer))
         return [pair for pair in pairs if len(pair[0]) <= self.longest]
@@ -84,8 +84,11 @@ class Base:
         """Weights that learn, and any that are sharded, stay in fp32 whatever the arithmetic."""
         settings = self._settings
         is_half = bf16 and not settings.full and not settings.fsdp
-        # The same function as Flan-T5's own, in one kernel.
-        quicker = {"dropout_rate": 0.0, "dense_act_fn": "gelu_pytorch_tanh"}
+        quicker = {
+            "dropout_rate": 0.0,
+            "dense_act_fn": "gelu_pytorch_tanh",  # Flan-T5's own function, in one kernel.
+            "attn_implementation": "eager",  # A CPU's fused kernel is slow on short rows.
+        }
         model = pretrained.weights(
             settings.base,
             adapter=None,

@@ -1,8 +1,9 @@
 """Dialogues to token ids. The loss covers what the model writes, and never a passage."""
 
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
+from itertools import accumulate
 from typing import Any
 
 from tokenizers import Tokenizer
@@ -11,7 +12,7 @@ from autohop.models.model import Message
 from autohop.models.spelling import Speller
 from autohop.training.batches import IGNORED, Pair
 from autohop.training.dialogues import Dialogue
-from autohop.training.examples import Example, planning, reading
+from autohop.training.examples import Example, planning, reading, reviewing
 
 
 def encode_calls(
@@ -20,28 +21,28 @@ def encode_calls(
     longest: int,
     reading_tokens: int | None,
     seed: int,
+    review_tokens: int = 0,
 ) -> list[Pair]:
-    """Every planning call, and as many reading calls as fit in `reading_tokens`."""
-    speller = Speller(tokenizer)
+    """Every planning call, and as many readings and reviews as fit in their tokens."""
+    speller, chance = Speller(tokenizer), random.Random(seed)
 
     def ids(text: str) -> list[int]:
         return list(tokenizer.encode(speller.fold(text)).ids)
 
-    def pairs(examples: Iterable[Example]) -> list[Pair]:
-        encoded = ((ids(each.prompt), ids(each.reply)) for each in dict.fromkeys(examples))
+    def pairs(calls: Callable[[Dialogue], Iterable[Example]]) -> list[Pair]:
+        examples = dict.fromkeys(example for dialogue in dialogues for example in calls(dialogue))
+        encoded = ((ids(each.prompt), ids(each.reply)) for each in examples)
         return [pair for pair in encoded if len(pair[0]) <= longest]
 
-    chosen = pairs(example for dialogue in dialogues for example in planning(dialogue))
-    reads = pairs(example for dialogue in dialogues for example in reading(dialogue))
-    # Passages are the dear part of training, so a short call is likelier to be kept.
-    chance = random.Random(seed)
-    spent = 0
-    for pair in sorted(reads, key=lambda pair: chance.random() * sum(map(len, pair))):
-        spent += sum(map(len, pair))
-        if reading_tokens is not None and spent > reading_tokens:
-            break
-        chosen.append(pair)
-    return chosen
+    reads = _sample(pairs(reading), reading_tokens, chance)
+    return [*pairs(planning), *reads, *_sample(pairs(reviewing), review_tokens, chance)]
+
+
+def _sample(pairs: list[Pair], room: int | None, chance: random.Random) -> list[Pair]:
+    """Passages are the dear part of training, so a short call is likelier to be kept."""
+    drawn = sorted(pairs, key=lambda pair: chance.random() * sum(map(len, pair)))
+    totals = accumulate(sum(map(len, pair)) for pair in drawn)
+    return drawn if room is None else drawn[: sum(total <= room for total in totals)]
 
 
 def encode_chat(chat: Sequence[Message], tokenizer: Any) -> Iterator[Pair]:

@@ -1,12 +1,16 @@
 """Render dialogues into the calls that a model makes."""
 
+import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autohop.models.model import Message
 from autohop.reasoning import chat_prompt
 from autohop.reasoning import plan_read_format as form
+from autohop.reasoning.citations import is_verdict
 from autohop.reasoning.dialect import GiveUp, Search
+from autohop.reasoning.reader import evidence
+from autohop.text import has_phrase
 from autohop.training.dialogues import Dialogue
 
 
@@ -32,6 +36,18 @@ def reading(dialogue: Dialogue) -> Iterator[Example]:
         if step.query and passages and all(note.citations for note in step.notes):
             reply = step.notes[0].text if step.notes else form.UNANSWERABLE
             yield Example(form.read_prompt(step.query, passages), reply)
+
+
+def reviewing(dialogue: Dialogue) -> Iterator[Example]:
+    """The whole question, over the passages behind a chain of notes and one that is beside it."""
+    trace, answer = dialogue.trace, dialogue.answer
+    if not answer or dialogue.comparison or len(trace.notes()) < 2:
+        return
+    passages = evidence(trace)[: len(trace.notes()) + 1]
+    random.Random(dialogue.id).shuffle(passages)  # Or the answer would always be in the same one.
+    shown = " ".join(form.excerpt(trace.question, passage) for passage in passages)
+    if passages and (is_verdict(answer) or has_phrase(answer, shown)):
+        yield Example(form.read_prompt(trace.question, passages, must_answer=True), answer)
 
 
 def chats(dialogue: Dialogue, dialect: str) -> Iterator[tuple[Message, ...]]:

@@ -1,6 +1,6 @@
 """What a training run is told."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from autohop import defaults
@@ -25,3 +25,5 @@ class Settings:
     gradient_checkpointing: bool = False
     fsdp: bool = False
     checkpoint_steps: int = 25
+    review_tokens: int = field(default=0, repr=False)
+    """Not in the repr, which stored checkpoints hold a digest of. Their batches tell it apart."""
