@@ -10,6 +10,8 @@ FOUNDED = (
     *("Search: When was Calder Thermal founded?", "2009"),
     *("Search: When was Jølsen Elevator founded?", "1987"),
 )
+NOTHING = ("unanswerable", "unanswerable")
+"""From the best hit, and then from them all."""
 OLDER = "Which is older, Calder Thermal or Jølsen Elevator?"
 
 
@@ -32,17 +34,26 @@ def test_each_turn_says_what_it_learned_and_needs():
 
 
 def test_a_note_that_no_sentence_supports_is_a_miss():
-    result, model = answer(*FIRST_HOP, SECOND, "Lloyd's", "Stop")
-    assert model.prompt(4).endswith("Who insures Jølsen Elevator? unknown. Next:")
+    result, model = answer(*FIRST_HOP, SECOND, "Lloyd's", "Lloyd's", "Stop")
+    assert model.prompt(5).endswith("Who insures Jølsen Elevator? unknown. Next:")
     assert (result.answer, result.stop_reason) == (None, "not_found")
 
 
 def test_an_unsure_abstention_is_read_again():
-    unsure = ("unanswerable", 0.3)
-    result, _ = answer(*FIRST_HOP, SECOND, unsure, "Harbour Mutual", "Answer: Harbour Mutual")
+    unsure = ("unanswerable", ("unanswerable", 0.3))
+    result, _ = answer(*FIRST_HOP, SECOND, *unsure, "Harbour Mutual", "Answer: Harbour Mutual")
     assert result.grounded
-    result, _ = answer(*FIRST_HOP, SECOND, ("unanswerable", 0.9), "Stop")
+    result, _ = answer(*FIRST_HOP, SECOND, "unanswerable", ("unanswerable", 0.9), "Stop")
     assert result.stop_reason == "not_found"
+
+
+def test_the_other_hits_are_read_only_if_the_best_gives_no_sure_note():
+    end = ("Harbour Mutual", "Answer: Harbour Mutual")
+    _, model = answer(*FIRST_HOP, SECOND, *end)
+    assert "two lifts" not in model.prompt(3)
+    for first in ("unanswerable", "Lloyd's", ("1987", 0.3)):
+        result, model = answer(*FIRST_HOP, SECOND, first, *end)
+        assert (result.answer, "two lifts" in model.prompt(4)) == ("Harbour Mutual", True)
 
 
 def test_code_compares_and_the_question_sets_the_direction():
@@ -68,7 +79,12 @@ def test_stopping_too_early_leads_to_another_search():
 
 
 def test_a_doubtful_answer_is_checked_against_the_question():
-    doubtful = (*FIRST_HOP, SECOND, ("1987", 0.1), "Answer: 1987")
+    doubtful = (*FIRST_HOP, SECOND, "unanswerable", ("1987", 0.1), "Answer: 1987")
+    seconded, _ = answer(*doubtful, ("1987", 0.9))
+    assert (seconded.answer, seconded.usage.searches) == ("1987", 2)
+    assert answer(*doubtful, ("Harbour Mutual", 0.9), max_searches=2)[0].answer == "Harbour Mutual"
+
+    doubtful += (("1987", 0.4),)
     result, _ = answer(*doubtful, ("Harbour Mutual", 0.9))
     assert (result.answer, result.grounded, result.steps[2].query) == (
         "Harbour Mutual",
@@ -77,12 +93,11 @@ def test_a_doubtful_answer_is_checked_against_the_question():
     )
     assert answer(*doubtful, ("Harbour Mutual", 0.2))[0].answer == "1987"
     assert answer(*doubtful, ("Lloyd's", 0.9))[0].answer == "1987"
-    assert answer(*doubtful, ("Harbour Mutual", 0.9), max_searches=2)[0].answer == "Harbour Mutual"
 
 
 def test_a_repeat_or_an_invented_name_gives_way_to_the_question():
     for slip in (FIRST_HOP[0], "Search: Who insures Otis Lifts?"):
-        result, _ = answer(*FIRST_HOP, slip, "unanswerable", "Stop")
+        result, _ = answer(*FIRST_HOP, slip, *NOTHING, "Stop")
         assert result.steps[1].query == QUESTION
 
 
@@ -92,8 +107,8 @@ def test_a_broken_plan_is_repaired_once():
 
 
 def test_a_recalled_hop_is_never_grounded():
-    missed = ("Search: Who maintains our lifts?", "unanswerable", "Stop", "Jølsen Elevator")
-    rest = (SECOND, "Harbour Mutual", "Answer: Harbour Mutual", "Harbour Mutual")
+    missed = ("Search: Who maintains our lifts?", *NOTHING, "Stop", "Jølsen Elevator")
+    rest = (SECOND, "Harbour Mutual", "Answer: Harbour Mutual", ("Harbour Mutual", 0.9))
     result, _ = answer(*missed, *rest, recall=True)
     assert (result.answer, result.grounded) == ("Harbour Mutual", False)
     assert result.steps[1].kind == "recall"

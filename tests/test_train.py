@@ -89,10 +89,11 @@ def test_a_causal_model_is_trained_merged_and_served_by_ollama(tmp_path):
     own = Meter(load_model("merged")).complete(request)
     with real_servers.ollama(tmp_path, tmp_path / "merged") as (host, _):
         served = Meter(load_model("ollama:smol", base_url=host)).complete(request)
-        facts = httpx.post(f"http://{host}/api/show", json={"model": "smol"}).json()["model_info"]
+        shown = httpx.post(f"http://{host}/api/show", json={"model": "smol"}).json()
     assert (served.input_tokens, served.text) == (own.input_tokens, own.text)
     assert served.tokens[0].probability == pytest.approx(own.tokens[0].probability, abs=0.05)
-    assert facts["llama.rope.freq_base"] == 100_000
+    assert shown["model_info"]["llama.rope.freq_base"] == 100_000
+    assert ["repeat_penalty", "1"] in map(str.split, shown["parameters"].splitlines())
 
 
 def test_a_causal_adapter_and_its_merge_are_the_same_model():

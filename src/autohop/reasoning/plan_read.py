@@ -17,6 +17,7 @@ from autohop.text import has_phrase, words
 # call, and this likely in itself if it goes back to an earlier hop's answer.
 _REVIEW_ODDS = 2.5
 _EARLIER_HOP = 0.8
+_SECONDED = 0.5
 
 
 class PlanRead:
@@ -81,10 +82,11 @@ class PlanRead:
             self._weakest = 0
         is_asked = trace.has_asked(trace.question, "search")
         if _REVIEW_ODDS * self._weakest < 1 and len(trace.steps) > is_asked:
-            if stage == "search" and not is_asked:
+            if stage != "search" or is_asked:
+                plan = review.text if (review := self._review(trace, model)) else plan
+            elif not _is_seconded(plan, trace, model):
                 self._held = _conclude(plan, trace)
                 return Search(trace.question), narration.doubted(plan)
-            plan = review.text if (review := self._review(trace, model)) else plan
         return _conclude(plan, trace), narration.concluded(plan)
 
     def _after_check(
@@ -133,6 +135,13 @@ def _compared(comparison: Comparison, trace: Trace, model: Meter) -> tuple[Decis
         return _conclude(winner, trace), narration.compared(comparison, values, winner)
     answer = reader.guess(trace.question, reader.evidence(trace), model).note.text
     return _conclude(answer, trace), narration.concluded(answer)
+
+
+def _is_seconded(answer: str, trace: Trace, model: Meter) -> bool:
+    """Whether the passages behind the notes, read for the whole question, give the same answer."""
+    passages = reader.evidence(trace)[: max(len(trace.notes()) + 1, 3)]
+    second = reader.guess(trace.question, passages, model)
+    return second.probability > _SECONDED and words(second.note.text) == words(answer)
 
 
 def _is_echo(answer: str, question: str) -> bool:

@@ -14,6 +14,8 @@ _NOTE_TOKENS = 40
 _REVIEWED_PASSAGES = 5
 _SURE_ABSTENTION = 0.5
 """Below this, the model thought some answer likelier than none, and is asked for it."""
+_SURE_ALONE = 0.4
+"""A note this likely from the best hit stands. Other hits would cost time, and often mislead."""
 
 
 @dataclass(frozen=True)
@@ -29,13 +31,16 @@ def read(query: str, passages: Sequence[Passage], model: Meter) -> Reading | Non
     passages = form.worth_reading(query, passages)
     if not passages:
         return None
+    if len(passages) > 1:
+        reply = _call(query, passages[:1], model, must_answer=False)
+        if (first := _backed(reply, query, passages[:1])) and first.probability >= _SURE_ALONE:
+            return first
     reply = _call(query, passages, model, must_answer=False)
     if reply.text.lower() == form.UNANSWERABLE:
         if (reply.probability or 1) >= _SURE_ABSTENTION:
             return None
         reply = _call(query, passages, model, must_answer=True)
-    citations = support(reply.text, passages, query)
-    return Reading(Note(reply.text, citations), reply.probability or 1) if citations else None
+    return _backed(reply, query, passages)
 
 
 def guess(query: str, passages: Sequence[Passage], model: Meter) -> Reading:
@@ -53,6 +58,13 @@ def evidence(trace: Trace) -> list[Passage]:
     ranked = sorted((pair for s in searches for pair in enumerate(s.passages)), key=lambda p: p[0])
     distinct = {(p.source, p.id): p for p in [*own[:2], *cited, *own, *(p for _, p in ranked)]}
     return list(distinct.values())[: max(len(cited) + 2, _REVIEWED_PASSAGES)]
+
+
+def _backed(reply: Reply, query: str, passages: Sequence[Passage]) -> Reading | None:
+    citations = (
+        () if reply.text.lower() == form.UNANSWERABLE else support(reply.text, passages, query)
+    )
+    return Reading(Note(reply.text, citations), reply.probability or 1) if citations else None
 
 
 def _call(query: str, passages: Sequence[Passage], model: Meter, must_answer: bool) -> Reply:

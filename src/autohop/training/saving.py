@@ -114,7 +114,10 @@ def _modelfile(tokenizer: Any) -> str:
         f'{{{{ else if eq .Role "assistant" }}}}{{{{ .Content }}}}{after_reply}'
         "{{ end }}{{ end }}"
     )
-    return f'FROM .\nTEMPLATE """{template}"""\nPARAMETER stop "{tokenizer.eos_token}"\n'
+    return (
+        f'FROM .\nTEMPLATE """{template}"""\nPARAMETER stop "{tokenizer.eos_token}"\n'
+        "PARAMETER repeat_penalty 1\n"  # Ollama's own would keep the model from copying names.
+    )
 
 
 def _plot(losses: Losses) -> Figure:
