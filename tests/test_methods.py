@@ -72,7 +72,7 @@ def test_flare_searches_only_when_unsure_and_leaves_out_the_unsure_words():
 def test_fixed_searches_as_often_as_it_is_told():
     eager = attempt("fixed", Scripted(FIRST, SECOND, *[f"Answer: {ANSWER}"] * 2))
     assert (eager.usage.searches, eager.answer, eager.grounded) == (3, ANSWER, True)
-    endless = attempt("fixed", Scripted(FIRST, SECOND, f"Answer: {ANSWER}"), rounds=1)
+    endless = attempt("fixed", Scripted(FIRST, SECOND, "Not found.", f"Answer: {ANSWER}"), rounds=1)
     assert (endless.usage.searches, endless.answer) == (1, ANSWER)
 
 
