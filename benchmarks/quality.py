@@ -144,6 +144,7 @@ for name in SETS:
         others = evaluate(name, [method for method in METHODS if method not in EVERYWHERE], FEW)
         close_up[name] = board(name, first_few(list(broad[name].runs)) + others)
 varied = {name: variations(name, list(VARIATIONS)) for name in CLOSE_UP}
+varied["musique"] = variations("musique", ["gold removed"])
 varied["triviaqa"] = variations("triviaqa", ["fallback off"])
 targeted = {name: with_one_search(name) for name in TARGETED}
 
