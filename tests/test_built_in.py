@@ -10,7 +10,13 @@ from pathlib import Path
 import pytest
 from scripted import QUESTION
 
-from autohop import ask
+from autohop import ask, load_model
+from autohop.evaluation import setup
+from autohop.evaluation.collection import Collection
+from autohop.models import load
+from autohop.models.model import Message, Request
+from autohop.models.t5 import T5Model
+from autohop.reasoning.meter import drain
 
 ROOT = Path(__file__).parent.parent
 
@@ -64,6 +70,27 @@ def test_recall_is_marked(office):
     assert result.answer
     assert not result.grounded
     assert "recall" in [step.kind for step in result.steps]
+
+
+def test_the_large_model_passes_hard_readings_on(office, monkeypatch):
+    small = "google/flan-t5-small"  # The real one is a download of 3 GB.
+    monkeypatch.setattr(load, "LARGE_READER", small)
+    monkeypatch.setattr(load, "_large", load._large.__wrapped__)
+    large = load_model("built-in:large")
+    assert ask(QUESTION, office, model=large).answer == "Harbour Mutual"
+
+    def replies(model):
+        asked = (Message("user", f"Question: {QUESTION} Known: nothing. Next:"),)
+        return [drain(model.stream(Request(asked, 12, hard=hard))).text for hard in (False, True)]
+
+    tuned, untuned = replies(load_model()), replies(T5Model(small))
+    assert replies(large) == [tuned[0], untuned[1]] != tuned
+
+    evaluation = setup.Setup(Collection([]), model_name="built-in:large", wanted_workers=1)
+    assert replies(evaluation.model("autohop")) == replies(large)
+    assert replies(evaluation.model("single")) == untuned
+    assert evaluation.settings("closed-book")["weights"] == "google/flan-t5-large"
+    assert evaluation._weights("autohop").endswith(", with google/flan-t5-large")
 
 
 def test_a_request_for_prose_gets_a_hint(office, caplog):

@@ -50,8 +50,8 @@ ModelName = Annotated[
     str | None,
     Option(
         metavar="NAME",
-        help="A folder made by train, hf:NAME, ollama:NAME, openai:NAME or anthropic:NAME. "
-        "[default: the built-in model]",
+        help="built-in:large, a folder made by train, hf:NAME, ollama:NAME, openai:NAME or "
+        "anthropic:NAME. [default: the built-in model]",
     ),
 ]
 Writer = Annotated[

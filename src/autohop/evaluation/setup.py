@@ -13,9 +13,17 @@ from autohop.evaluation.methods import METHODS, SEARCHLESS, TRAINED
 from autohop.evaluation.plugins import load_object
 from autohop.evaluation.workbench import Method
 from autohop.models.engine import cores
-from autohop.models.load import BUILT_IN, load_model, trained_model
+from autohop.models.load import (
+    BUILT_IN,
+    LARGE,
+    LARGE_READER,
+    large_reader,
+    load_model,
+    trained_model,
+)
 from autohop.models.manifest import read_manifest
 from autohop.models.model import Model
+from autohop.models.pair import Pair
 from autohop.reasoning.loop import Budget
 from autohop.reasoning.writer import check_writer
 
@@ -47,6 +55,11 @@ class Setup:
         return 1 if str(self.model_name).startswith("hf:") else _SERVER_WORKERS
 
     def model(self, method: str) -> Model:
+        if self.model_name == LARGE:
+            large = large_reader(self.workers)
+            return (
+                Pair(trained_model(BUILT_IN, self.workers), large) if method in TRAINED else large
+            )
         if self._folder:
             return trained_model(self._folder, self.workers, method in TRAINED, self.context_size)
         return self._chat_model
@@ -95,7 +108,7 @@ class Setup:
 
     @property
     def _folder(self) -> Path | None:
-        folder = Path(self.model_name or BUILT_IN)
+        folder = BUILT_IN if self.model_name == LARGE else Path(self.model_name or BUILT_IN)
         return folder if folder.is_dir() else None
 
     def _located(self, model: str) -> str:
@@ -111,14 +124,16 @@ class Setup:
         if not self._folder:
             return self._located(str(self.model_name))
         manifest = read_manifest(self._folder)
+        is_large = self.model_name == LARGE
         if method not in TRAINED:
-            return manifest.base
+            return LARGE_READER if is_large else manifest.base
         digest = hashlib.sha256()
         for path in sorted(self._folder.glob("*.safetensors")):
             with path.open("rb") as file:
                 hashlib.file_digest(file, lambda: digest)
         change = "fine-tuning" if manifest.whole else "adapter"
-        return f"{manifest.base} + {change} {digest.hexdigest()[:12]}"
+        weights = f"{manifest.base} + {change} {digest.hexdigest()[:12]}"
+        return f"{weights}, with {LARGE_READER}" if is_large else weights
 
 
 def method_named(name: str) -> tuple[Method, str | None]:

@@ -7,8 +7,11 @@ from pathlib import Path
 from autohop.errors import ModelError, UsageError, needs_extra
 from autohop.models.manifest import read_manifest
 from autohop.models.model import Model
+from autohop.models.pair import Pair
 
 BUILT_IN = Path(__file__).with_name("built_in")
+LARGE = "built-in:large"
+LARGE_READER = "google/flan-t5-large"
 DIALECT_VERSIONS = {"plan-read": 1, "short-chat": 1}
 """The newest version of each dialect that a trained model may record."""
 
@@ -19,7 +22,10 @@ def load_model(
     base_url: str | None = None,
     context_size: int | None = None,
 ) -> Model:
-    """The built-in model, a folder made by `train`, or hf:, ollama:, openai: or anthropic:NAME."""
+    """The built-in model, or one by name.
+
+    A name is built-in:large, a folder made by `train`, or hf:, ollama:, openai: or anthropic:NAME.
+    """
     provider, _, model = str(name).partition(":")
     if provider in ("ollama", "openai", "anthropic") and model:
         from autohop.models.server import ServerModel
@@ -27,14 +33,16 @@ def load_model(
         return ServerModel(provider, model, base_url, context_size)
     if not name:
         return _built_in()
+    if name == LARGE:
+        return _large()
     if provider == "hf" and model:
         with needs_extra("train"):
             from autohop.models.causal import CausalModel
         return CausalModel(model, context_size=context_size)
     if not Path(name).is_dir():
         raise UsageError(
-            f"no model {str(name)!r}: name a folder made by `autohop train`, or put hf:, ollama:, "
-            "openai: or anthropic: before a model's name"
+            f"no model {str(name)!r}: name {LARGE} or a folder made by `autohop train`, or put "
+            "hf:, ollama:, openai: or anthropic: before a model's name"
         )
     return trained_model(Path(name), context_size=context_size)
 
@@ -42,6 +50,18 @@ def load_model(
 @cache
 def _built_in() -> Model:
     return trained_model(BUILT_IN)
+
+
+@cache
+def _large() -> Model:
+    return Pair(_built_in(), large_reader())
+
+
+def large_reader(callers: int = 1) -> Model:
+    """The untuned model to which `built-in:large` passes its hard readings."""
+    from autohop.models.t5 import T5Model
+
+    return T5Model(LARGE_READER, callers=callers)
 
 
 def trained_model(

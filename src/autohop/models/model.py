@@ -32,6 +32,8 @@ class Request:
     """Ask for the reply's `tokens`."""
     thinking: bool = False
     """Leave `<think>` passages in the reply."""
+    hard: bool = False
+    """Worth a larger model's time, if there is one."""
 
     @property
     def begun(self) -> str:

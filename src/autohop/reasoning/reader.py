@@ -68,10 +68,14 @@ def _backed(reply: Reply, query: str, passages: Sequence[Passage]) -> Reading | 
 
 
 def _call(query: str, passages: Sequence[Passage], model: Meter, must_answer: bool) -> Reply:
-    """One call, on as many of the passages as the context holds."""
+    """One call, on as many of the passages as the context holds.
+
+    An untuned larger model is better where some answer is due, and worse at saying there is none.
+    """
     prompts = (
         form.read_prompt(query, passages[:n], must_answer) for n in range(len(passages), 0, -1)
     )
     prompt = next((p for p in prompts if model.count_tokens(p) <= model.context_size), query)
     avoid = form.UNANSWERABLE if must_answer else ""
-    return model.complete(Request((Message("user", prompt),), _NOTE_TOKENS, avoid=avoid))
+    request = Request((Message("user", prompt),), _NOTE_TOKENS, avoid=avoid, hard=must_answer)
+    return model.complete(request)
