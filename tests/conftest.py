@@ -15,6 +15,9 @@ from autohop import Index
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
+# Two processes run the tests, and a thread that spins while it waits would starve the other's.
+os.environ["OMP_WAIT_POLICY"] = "passive"
+
 EXAMPLE = Path(__file__).parent.parent / "examples" / "office"
 
 

@@ -104,7 +104,7 @@ def test_text_goes_in_while_another_writer_embeds(write):
 @pytest.mark.parametrize(
     ("script", "cause", "tries"),
     [
-        ("sleep 600", "was stuck for 3 s", 1),
+        ("sleep 600", "was stuck for 8 s", 1),
         ("kill -SEGV $PPID", "crashed, with exit status -11", 2),
     ],
 )
@@ -112,7 +112,7 @@ def test_a_reader_that_hangs_or_crashes_costs_one_file(write, monkeypatch, scrip
     fake = write("bin/soffice", f"#!/bin/sh\necho >> {Path.cwd()}/tries\n{script}\n")
     fake.chmod(0o755)
     monkeypatch.setenv("PATH", f"{fake.parent}{os.pathsep}{os.environ['PATH']}")
-    monkeypatch.setattr(limits, "SILENCE_SECONDS", 3)
+    monkeypatch.setattr(limits, "SILENCE_SECONDS", 8)
     for name in ("a.txt", "b.doc", "c.txt", "d.txt", "e.txt"):
         write(f"docs/{name}", name)
     index = Index(embedder="none")
