@@ -13,6 +13,7 @@ from replies import RememberingSetup
 
 from autohop.evaluation.collection import Collection
 from autohop.evaluation.questions import read_questions
+from autohop.evaluation.results import Run
 from autohop.evaluation.run import evaluate_all
 from autohop.evaluation.scoreboard import LABELS, shown
 from autohop.evaluation.summary import difference, summarise
@@ -37,9 +38,9 @@ class SharingSetup(RememberingSetup):
 
 data, out = map(Path, sys.argv[1:])
 out.mkdir(parents=True, exist_ok=True)
-scored = {}
+scored: dict[str, Run] = {}
 for model, method in ((None, "autohop"), (LARGE, "autohop"), (LARGE, "single")):
-    for name in SETS:
+    for name in SETS if method == "autohop" else SETS[:1]:
         questions = read_questions(data / name / "test.jsonl")
         collection = Collection(questions, data / name / "corpus.jsonl")
         setup = SharingSetup(
