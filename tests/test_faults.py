@@ -142,7 +142,7 @@ def test_text_that_cannot_be_stored_is_cleaned_and_such_a_name_is_told(write, ca
     index = Index(embedder="none")
     index.add("docs")
     assert index.search("otter")[0].text == "pet: otter"
-    assert "its name isn't valid UTF-8" in caplog.text
+    assert "\\udcff.txt: its name isn't valid UTF-8" in caplog.text
 
 
 def test_a_huge_file_is_refused_unread(write):

@@ -155,7 +155,8 @@ def _tell_left_out(root: Path, listing: Listing) -> None:
                 "%s: left out files in formats that autohop doesn't read (%s)", root, listed
             )
         elif why not in (*BY_RULE, *IN_SILENCE):
-            log.warning("skipped %s: %s", ", ".join(paths[:5]), why)
+            names = ", ".join(paths[:5]).encode(errors="backslashreplace").decode()
+            log.warning("skipped %s: %s", names, why)
 
 
 def _update_documents(
