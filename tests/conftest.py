@@ -71,6 +71,11 @@ def store(request):
     return f"opensearch://{request.getfixturevalue('opensearch')}/{uuid.uuid4().hex}?shards=2"
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Packed bytes hold the time, and both processes have to give a test the same name."""
+    return argname if isinstance(val, bytes) else None
+
+
 def pytest_generate_tests(metafunc):
     if metafunc.definition.get_closest_marker("contract") and "store" in metafunc.fixturenames:
         metafunc.parametrize("store", ["sqlite", "opensearch"], indirect=True)
