@@ -78,9 +78,53 @@ def test_headings_in_a_pdf_from_a_word_processor(read, example):
     assert not any("in confidence" in passage.text for passage in read.passages)
 
 
-def test_html_in_the_encoding_that_it_declares(read):
-    page = '<meta charset="shift_jis"><p>本社は東京都にあります。'
-    assert read("a.html", page.encode("shift_jis")) == [("paragraph 1", "本社は東京都にあります。")]
+@pytest.mark.parametrize(
+    ("declared", "encoding", "text"),
+    [
+        ("shift_jis", "shift_jis", "本社は東京都にあります。"),
+        ("iso-2022-jp", "iso-2022-jp", "本社は東京都にあります。"),  # Also valid as UTF-8.
+        ("windows-1250", "cp1250", "Ł5"),
+        ("ISO-8859-1", "cp1252", "“€5”"),
+        ("utf-16", "utf-8", "The fee is €50."),
+        ("utf-16", "utf-8", "The fee is €500."),
+        ("us-ascii", "utf-8", "€5"),
+        ("no-such-charset", "utf-8", "€5"),
+        ("windows-1250", "utf-8-sig", "€5"),
+    ],
+)
+def test_a_declared_charset_comes_first_unless_it_cannot_be_true(read, declared, encoding, text):
+    page = f'<meta charset="{declared}"><p>{text}'
+    assert read("a.html", page.encode(encoding)) == [("paragraph 1", text)]
+    head = f"Content-Type: text/plain; charset={declared}\n\n".encode()
+    assert read("a.eml", head + text.encode(encoding))[-1][1] == text
+
+
+@pytest.mark.parametrize("suffix", ["txt", "md", "rst", "html", "csv"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize(
+    "text", ["The annual fee is €3200.", "Price: £3200", "Rent £950 pcm", "It’s £5", "£5"]
+)
+def test_a_short_text_keeps_its_one_sign(read, suffix, encoding, text):
+    assert read(f"a.{suffix}", text.encode(encoding))[0][1] == text
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff")))
+def test_valid_utf_8_is_never_taken_for_anything_else(text):
+    assert parse(text.encode(), "a.txt").text == text
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1250", "Jiří Dvořák bydlí v Plzni a účetnictví vede každý čtvrtek."),
+        ("cp1251", "Склад открывается в восемь утра."),
+        ("cp1254", "Depo her sabah sekizde açılır, çalışanlar öğlen yemeğe çıkar."),
+        ("gb18030", "仓库每天早上八点开门，下午五点关门。"),
+        ("shift_jis", "本社は東京都にあります。"),
+    ],
+)
+def test_an_undeclared_encoding_is_detected(read, encoding, text):
+    assert read("a.txt", text.encode(encoding)) == [("line 1", text)]
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,22 @@
 """Bytes to text."""
 
+import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 from autohop.documents import limits
 from autohop.errors import AutohopError, Unreadable
 from autohop.text import clean
+
+# A short Windows-1252 text with "£" or "€" passes for one of DOS's code pages. A declaration of
+# UTF-16 that could be read as ASCII is false, and the real thing has a byte order mark.
+_IMPLAUSIBLE = ["utf-16", *(f"cp{page}" for page in range(437, 870))]
+_AS_BROWSERS_READ = {"iso-8859-1": "windows-1252"}
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # It warns of empty files.
 
 
 def read_text(path: Path) -> str:
@@ -19,12 +26,12 @@ def read_text(path: Path) -> str:
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
-    """UTF-8, UTF-16, Windows-1252 or what the file declares, with plain line ends."""
-    encodings = ["utf_8", "utf_16", "cp1252", *filter(None, [declared])]
-    text = charset_normalizer.from_bytes(data, cp_isolation=encodings).best()
-    if text is None:
-        raise Unreadable("not text in UTF-8, UTF-16 or Windows-1252")
-    return re.sub(r"\r\n?", "\n", clean(str(text)))
+    """By its byte order mark, as `declared`, as UTF-8 or else as detected, with plain line ends."""
+    first = [_AS_BROWSERS_READ.get(declared, declared), "utf-8"] if declared else ["utf-8"]
+    read = UnicodeDammit(data, user_encodings=first, exclude_encodings=_IMPLAUSIBLE)
+    if read.unicode_markup and read.contains_replacement_characters:
+        raise Unreadable("not text in any known encoding")
+    return re.sub(r"\r\n?", "\n", clean(read.unicode_markup or ""))
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 import lxml.html
-from charset_normalizer.utils import any_specified_encoding
+from bs4.dammit import EncodingDetector
 
 from autohop.documents import limits
 from autohop.documents.document import Block, Heading, Paragraph, Title, table, table_row
@@ -39,7 +39,7 @@ _WIDEST_SPAN = 100
 
 
 def read(data: bytes) -> Iterator[Block]:
-    return from_markup(decode(data, any_specified_encoding(data)))
+    return from_markup(decode(data, EncodingDetector.find_declared_encoding(data, is_html=True)))
 
 
 def from_markup(markup: str) -> Iterator[Block]:
