@@ -162,6 +162,22 @@ def test_no_word_of_a_page_is_lost(parts):
     }
 
 
+@pytest.mark.parametrize("tag", ["main", "article", "section", "header", "figure", "my-card"])
+@pytest.mark.parametrize("rest", ["<p>B", "<body>B"])
+def test_a_page_needs_no_body_tag(read, tag, rest):
+    head = "<meta charset=utf-8><title>T</title><style>p {}</style><noscript>No.</noscript>"
+    page = f"{head}<nav>Home</nav><{tag}>A</{tag}>{rest}"
+    assert read("a.html", page) == [("paragraph 1", "A" if tag == "main" else "A\n\nB")]
+
+
+def test_every_example_file_is_read(index, example):
+    folders = [path for path in example.parent.iterdir() if path.is_dir()]
+    files = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
+    changes = index.add(*folders)
+    assert (changes.added, changes.skipped) == (len(files), 0)
+    assert "Delivery day: Thursday" in index.search("Drovers Arms", source="*.html")[0].text
+
+
 @pytest.mark.parametrize("page", ["<main>A</main><main>B</main>", "<body><p>A</p></body><p>B"])
 def test_sloppy_pages_are_read_whole(read, page):
     assert read("a.html", page) == [("paragraph 1", "A\n\nB")]

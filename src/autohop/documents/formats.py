@@ -11,7 +11,7 @@ from autohop.documents.document import Block, Document, assemble
 from autohop.errors import Unreadable
 from autohop.text import one_line
 
-VERSION = 1
+VERSION = 2
 """Raise it when readers or the splitter change their output, so that files are read again."""
 
 _TEXT = {

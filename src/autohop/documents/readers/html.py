@@ -47,8 +47,9 @@ def from_markup(markup: str) -> Iterator[Block]:
     page = lxml.html.document_fromstring(markup.encode() if markup.strip() else b"<p>", parser)
     limits.check_nesting(_depth(page))
     stated = one_line(page.findtext("head/title") or "")
-    for head in page.findall("head"):
-        head.drop_tree()
+    # With no <body> tag, the parser leaves <main> and other newer elements in the head.
+    for unseen in page.xpath("head/title | head/noscript | head/noframes | head/xml"):
+        unseen.drop_tree()
     mains = page.xpath("//main | //*[@role='main'][not(ancestor::main or descendant::main)]")
     main = mains[0] if len(mains) == 1 else page
     for element in [*main.xpath(_UNSEEN), *filter(_is_navigation, main.iterdescendants("*"))]:
