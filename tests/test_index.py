@@ -148,6 +148,9 @@ def test_within_limits_a_search(index, write):
     index.add(write("a/x.txt", "Otter one.").parent, write("ab/y.txt", "Otter two.").parent)
     assert found(index, "otter", within=["a"]) == ["x.txt"]
     assert found(index, "otter", within=["ab/y.txt"]) == ["y.txt"]
+    assert found(index, "otter", within=[]) == found(index, "otter", source=[]) == []
+    assert index.view(within=[]).opening("x.txt", 1) == []
+    assert found(index, "otter", within=(), source=()) == found(index, "otter") != []
 
 
 def test_an_unreadable_file_is_named_and_the_rest_indexed(index, write, caplog):

@@ -122,6 +122,45 @@ def test_mcp_over_http_alone_and_beside_the_page(example):
         asyncio.run(use_tools(f"{client.base_url}/mcp"))
 
 
+def called(tool, arguments):
+    return {"jsonrpc": "2.0", "id": 1, "method": "tools/call"} | {
+        "params": {"name": tool, "arguments": arguments}
+    }
+
+
+@pytest.mark.parametrize(
+    ("path", "tool", "body"),
+    [
+        ("/ask", None, {"question": "Otters?"}),
+        ("/search", None, {"query": "otter"}),
+        ("/retrieve", None, {"queries": ["otter"]}),
+        ("/v1/chat/completions", None, {"messages": ASKED}),
+        ("/v1/chat/completions", None, {"messages": ASKED, "stream": True}),
+        ("/mcp", "ask", {"question": "Otters?"}),
+        ("/mcp", "search", {"query": "otter"}),
+    ],
+)
+def test_every_way_to_search_keeps_to_the_filters(write, path, tool, body):
+    with autohop.Index("index", embedder="none") as index:
+        index.add(write("a.txt", "The otter Tarka."), metadata={"team": "all"})
+        index.add(write("b.md", "The otter Mijbil."), metadata={"team": "board"})
+    model = Scripted()
+    with served(model, [], top_k=5) as client:
+
+        def seen(**filters):
+            model.replies, model.requests = ["Search: otter", *["Not found"] * 9], []
+            sent = called(tool, body | filters) if tool else body | filters
+            accept = {"Accept": "application/json, text/event-stream"}
+            reply = client.post(path, json=sent, headers=accept).raise_for_status().text
+            assert '"isError":true' not in reply
+            return [name for name in ("Tarka", "Mijbil") if name in f"{reply} {model.requests}"]
+
+        assert seen() == seen(source=None, where=None) == ["Tarka", "Mijbil"]
+        assert seen(where={"team": "all"}) == ["Tarka"]
+        assert seen(source=["*.md"]) == ["Mijbil"]
+        assert seen(source=["*.md"], where={"team": "all"}) == seen(source=[]) == []
+
+
 def test_search_r1_retrieve(write):
     rows = [
         {"id": str(i), "contents": f'"{t}"\n{text}'} for i, (t, text) in enumerate(FACTS.items())

@@ -127,7 +127,7 @@ class Index:
         where: Where | None = None,
     ) -> View:
         """A retriever that sees only what lies `within` these paths, is in a file that matches a
-        `source` glob, and has metadata that passes `where`."""
+        `source` glob, and has metadata that passes `where`. An empty list allows nothing."""
         if mode not in SEARCH_MODES:
             raise UsageError(f"the search mode is one of {', '.join(SEARCH_MODES)}, not {mode!r}")
         if not (where is None or callable(where) or isinstance(where, Mapping)):
@@ -136,6 +136,8 @@ class Index:
         roots = [
             _resolve(path) for path in ([within] if isinstance(within, str | PathLike) else within)
         ]
+        if [] in (within, source):  # Unlike the default, (), it may be all that a user may see.
+            where = lambda _: False  # noqa: E731
         globs = _listed(source) or ()
         return View(self._existing(), self._wanted_embedder, mode, roots, globs, where)
 

@@ -16,7 +16,7 @@ from autohop.reasoning.events import Corrected, Found, Noted, Reasoning, Recalle
 from autohop.reasoning.trace import Answer
 from autohop.search.retriever import check_question
 from autohop.server.replies import EVENT_STREAM, sse, streamed, unless_left
-from autohop.server.service import Events, Exchange, Question, Service
+from autohop.server.service import Events, Exchange, Filters, Question, Service
 from autohop.text import clean, one_line
 
 NAME = "autohop"
@@ -41,7 +41,7 @@ class StreamOptions(BaseModel):
     include_usage: bool = False
 
 
-class Chat(BaseModel):
+class Chat(Filters):
     """The last message is the question. System messages and other fields are ignored."""
 
     model: str = NAME
@@ -58,7 +58,8 @@ class Chat(BaseModel):
             for asked, answered in pairwise(said)
             if (asked.role, answered.role) == ("user", "assistant")
         ]
-        return Question(question=check_question(said[-1].text), history=history)
+        question = check_question(said[-1].text)
+        return Question(question=question, history=history, source=self.source, where=self.where)
 
 
 def chat_completions(service: Service) -> APIRouter:

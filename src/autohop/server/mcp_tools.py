@@ -17,9 +17,9 @@ from autohop.errors import AutohopError, ModelError
 from autohop.reasoning.events import Searching
 from autohop.reasoning.trace import Answer, Citation, StopReason
 from autohop.server.replies import unless_left
-from autohop.server.service import Events, Query, Question, Service, Text
+from autohop.server.service import Events, Globs, Metadata, Query, Question, Service, Text
 
-Glob = Annotated[Text | None, Field(description="Only files that match this glob, such as *.pdf.")]
+Source = Annotated[Text | Globs, Field(description="Only files that match a glob, such as *.pdf.")]
 
 
 @dataclass(frozen=True)
@@ -38,13 +38,16 @@ def tools(service: Service) -> MCPServer[Any]:
     harmless = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
     @server.tool(annotations=harmless)
-    async def ask(question: Text, context: Context[Any, Any], source: Glob = None) -> Brief:
+    async def ask(
+        question: Text, context: Context[Any, Any], source: Source = None, where: Metadata = None
+    ) -> Brief:
         """Answer a question from the user's documents, searching as often as it takes.
 
         The question has to stand alone. Citations are verbatim quotations. `answer` is null if the
         documents don't say, and `grounded` is false if some of it has no quotation behind it.
         """
-        work = _brief(service.ask(Question(question=question, source=_listed(source))), context)
+        asked = Question(question=question, source=_listed(source), where=where)
+        work = _brief(service.ask(asked), context)
         # Over HTTP, the SDK stops a call for a client that has left only in the newest protocol.
         request = context.request_context.request
         with _named_errors():
@@ -52,11 +55,15 @@ def tools(service: Service) -> MCPServer[Any]:
 
     @server.tool(annotations=harmless)
     async def search(
-        query: Text, top_k: Annotated[int, Field(ge=1, le=100)] = 5, source: Glob = None
+        query: Text,
+        top_k: Annotated[int, Field(ge=1, le=100)] = 5,
+        source: Source = None,
+        where: Metadata = None,
     ) -> list[Passage]:
         """Find passages in the user's documents by keywords and meaning, best first."""
+        asked = Query(query=query, top_k=top_k, source=_listed(source), where=where)
         with _named_errors():
-            return await service.search(Query(query=query, top_k=top_k, source=_listed(source)))
+            return await service.search(asked)
 
     return server
 
@@ -74,8 +81,8 @@ async def _brief(events: Events, context: Context[Any, Any]) -> Brief:
     return Brief(event.answer, event.grounded, event.stop_reason, event.citations, searches)
 
 
-def _listed(glob: str | None) -> list[str]:
-    return [glob] if glob else []
+def _listed(source: Source) -> Globs:
+    return [source] if isinstance(source, str) else source
 
 
 @contextmanager

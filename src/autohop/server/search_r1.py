@@ -3,19 +3,19 @@
 from typing import Any
 
 from fastapi import APIRouter, Request
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from autohop.documents.passage import Passage
 from autohop.errors import UsageError
 from autohop.search.retriever import MAX_QUERY_CHARS
 from autohop.server.replies import unless_left
-from autohop.server.service import Narrowing, Service
+from autohop.server.service import Filters, Narrowing, Service
 from autohop.text import clean, one_line
 
 _MOST_HITS = 100_000
 
 
-class Batch(BaseModel):
+class Batch(Filters):
     queries: list[str] = Field(max_length=10_000, examples=[["lift maintenance"]])
     topk: int | None = Field(None, ge=1, le=1000, description="The default is 3.")
     return_scores: bool = False
@@ -30,7 +30,8 @@ def search_r1(service: Service) -> APIRouter:
         queries, k = [one_line(clean(q))[:MAX_QUERY_CHARS] for q in batch.queries], batch.topk or 3
         if len(queries) * k > _MOST_HITS:
             raise UsageError(f"the batch asks for more than the limit of {_MOST_HITS} hits")
-        found = await unless_left(request, service.search_many(queries, k, Narrowing()))
+        narrowing = Narrowing(source=batch.source, where=batch.where)
+        found = await unless_left(request, service.search_many(queries, k, narrowing))
         return {"result": [[_hit(each, batch.return_scores) for each in hits] for hits in found]}
 
     return router

@@ -18,14 +18,24 @@ from autohop.server.lane import Lane
 from autohop.server.shelf import Shelf
 
 Text = Annotated[str, Field(min_length=1, max_length=MAX_QUERY_CHARS)]
+Globs = Annotated[
+    Annotated[list[Text], Field(max_length=100)] | None,
+    Field(description="Only files that match a glob, such as *.pdf. An empty list matches none."),
+]
+Metadata = Annotated[dict[str, Any] | None, Field(description="Only passages with this metadata.")]
 
 
-class Narrowing(BaseModel):
+class Filters(BaseModel):
+    """Every request that searches has these, since access rights may hang on them."""
+
+    source: Globs = None
+    where: Metadata = None
+
+
+class Narrowing(Filters):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     search: SearchMode | None = Field(None, description="The default is the server's.")
-    source: list[Text] = Field([], max_length=100, description="Only files that match a glob.")
-    where: dict[str, Any] | None = Field(None, description="Only passages with this metadata.")
 
 
 class Query(Narrowing):

@@ -34,7 +34,7 @@ class Shelf:
         self._index, self._mode = index, mode
         self._paths = [path.expanduser().resolve() for path in paths]
         self.uploads = index.path.resolve() / "uploads"
-        self._within = [*self._paths, self.uploads] if paths else []
+        self._within = (*self._paths, self.uploads) if paths else ()
         self._changing = threading.Lock()
         self._behind, self._closing, self._woken = (threading.Event() for _ in range(3))
         self._embed_or_defer()
@@ -44,13 +44,14 @@ class Shelf:
         self._keeper.start()
 
     def view(
-        self, mode: SearchMode | None = None, source: Sequence[str] = (), where: Where | None = None
+        self, mode: SearchMode | None, source: Sequence[str] | None, where: Where | None
     ) -> View:
         """While many passages wait for a vector, keywords stand in for a hybrid search."""
         if self._index.is_empty():
             raise AutohopError("there are no documents yet: upload one, or name a folder to serve")
         mode = mode or self._mode
         mode = "keyword" if mode == "hybrid" and self._behind.is_set() else mode
+        source = () if source is None else source
         return self._index.view(mode=mode, within=self._within, source=source, where=where)
 
     def unembedded(self) -> int:
