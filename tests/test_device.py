@@ -1,0 +1,79 @@
+"""Which device a model runs on. A stand-in plays the GPU, over the real engines on the CPU."""
+
+import ctranslate2
+import pytest
+
+import autohop
+from autohop import defaults
+from autohop.models import engine
+from autohop.models.bert import BertEmbedder
+from autohop.models.t5 import T5Model
+
+NO_CUBLAS = "Library libcublas.so.12 is not found or cannot be loaded"
+
+
+class WithoutCublas:
+    """It loads, as the real one does, and fails at its first work."""
+
+    def forward_batch(self, *_, **__):
+        raise RuntimeError(NO_CUBLAS)
+
+
+@pytest.fixture
+def gpu(monkeypatch):
+    def install(works):
+        def on_cpu(real):
+            def load(folder, device, **threads):
+                devices.append(device)
+                if device == "cuda" and not works:
+                    return WithoutCublas()
+                return real(folder, device="cpu", **threads)
+
+            return load
+
+        devices = []
+        monkeypatch.setattr(engine, "_gpu_failed", False)
+        monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: 1)
+        for name in ("Encoder", "Translator"):
+            monkeypatch.setattr(ctranslate2, name, on_cpu(getattr(ctranslate2, name)))
+        return devices
+
+    return install
+
+
+def test_a_gpu_that_works_is_taken(gpu, caplog):
+    devices = gpu(works=True)
+    BertEmbedder(defaults.EMBEDDER)
+    T5Model(defaults.BASE_MODEL)
+    assert (devices, caplog.messages) == (["cuda", "cuda"], [])
+
+
+def test_a_gpu_without_cublas_is_left_with_one_note(gpu, caplog):
+    devices = gpu(works=False)
+    for _ in range(2):
+        BertEmbedder(defaults.EMBEDDER)
+    [note] = caplog.messages
+    assert "running on the CPU" in note and NO_CUBLAS in note
+    assert devices == ["cuda", "cpu", "cpu"]
+
+
+@pytest.mark.parametrize(("device", "cause"), [("cuda", NO_CUBLAS), ("gpu", "is cpu or cuda")])
+def test_a_forced_device_that_cannot_be_used_is_an_error(gpu, monkeypatch, device, cause):
+    devices = gpu(works=False)
+    monkeypatch.setenv("AUTOHOP_DEVICE", device)
+    with pytest.raises(autohop.AutohopError, match=cause):
+        BertEmbedder(defaults.EMBEDDER)
+    assert "cpu" not in devices
+
+
+def test_a_forced_cpu_leaves_the_gpu_alone(gpu, monkeypatch):
+    devices = gpu(works=True)
+    monkeypatch.setenv("AUTOHOP_DEVICE", "cpu")
+    BertEmbedder(defaults.EMBEDDER)
+    assert devices == ["cpu"]
+
+
+def test_cuda_with_no_gpu_is_one_line(cli, example):
+    result = cli("index", example, AUTOHOP_DEVICE="cuda", CUDA_VISIBLE_DEVICES="-1")
+    [line] = result.stderr.splitlines()
+    assert (result.returncode, "the GPU can't be used" in line, "CUDA" in line) == (1, True, True)
