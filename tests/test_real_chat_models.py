@@ -3,13 +3,15 @@
 It is too small to answer well, so these test the path and not the answer.
 """
 
+from dataclasses import replace
+
 import pytest
 import real_servers
-from scripted import QUESTION, search
+from scripted import FACTS, QUESTION, search
 
 from autohop import ask, load_model
 from autohop.errors import ContextOverflow
-from autohop.models.model import Message, Request
+from autohop.models.model import Message, Reply, Request
 from autohop.reasoning.meter import Meter
 
 KEY = "the-right-key"
@@ -74,10 +76,26 @@ def test_sampling_follows_its_seed(model):
 
 
 @pytest.mark.parametrize("model", ["ollama", "llama.cpp"], indirect=True)
-def test_the_loop_ends_with_a_stated_reason(model):
-    result = ask(QUESTION, search, model=model, max_searches=2)
+def test_the_loop_shows_the_model_what_it_found_and_counts_every_call(model, monkeypatch):
+    calls, stream = [], model.stream
+
+    def steered(request):
+        """The model is too small to search unless its first turn is written for it."""
+        if not calls:
+            calls.append((request, reply := Reply("Search: lifts", 0, 0)))
+            yield reply.text
+            return reply
+        reply = yield from stream(replace(request, max_tokens=16))
+        calls.append((request, reply))
+        return reply
+
+    monkeypatch.setattr(model, "stream", steered)
+    result = ask(QUESTION, search, model=model, max_searches=2, top_k=1)
     assert result.error is None
-    assert result.stop_reason in ("answered", "not_found", "budget", "repeated", "unparsable")
+    assert (result.steps[0].query, result.steps[0].passages[0].id) == ("lifts", "p0")
+    assert FACTS["Lifts"] in calls[1][0].messages[-1].content
+    assert calls[1][1].text.strip()
+    assert result.usage.input_tokens == sum(reply.input_tokens for _, reply in calls)
     assert result.usage.input_tokens > 200
 
 
