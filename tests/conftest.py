@@ -2,23 +2,31 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import uuid
 from pathlib import Path
+from types import SimpleNamespace
 
+import in_process
 import pytest
 import real_opensearch
 from fake_server import FakeServer
 from hypothesis import settings
 
 from autohop import Index
+from autohop.documents import workers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
 # Two processes run the tests, and a thread that spins while it waits would starve the other's.
 os.environ["OMP_WAIT_POLICY"] = "passive"
+# Or every process that a test starts would compile all that it imports.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 EXAMPLE = Path(__file__).parent.parent / "examples" / "office"
+SERVERS = {"opensearch": "opensearch", "ray": "ray", "ollama": "chat", "llama.cpp": "chat"}
+LONG = ("test_built_in", "test_faults", "test_opensearch", "test_ray", "test_train")
 
 
 @pytest.fixture(autouse=True)
@@ -29,6 +37,25 @@ def clean_environment(monkeypatch, tmp_path):
         if is_ours and name != "AUTOHOP_CACHE":
             monkeypatch.delenv(name)
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def lasting_reader():
+    worker, turn = workers._Worker(), threading.Lock()
+
+    def read(path):
+        with turn:
+            return worker.read(path)
+
+    yield SimpleNamespace(read=read, kill=lambda: None)
+    worker.kill()
+
+
+@pytest.fixture(autouse=True)
+def shared_reader(request, monkeypatch, lasting_reader):
+    """Starting the processes that read files takes longer than all else in most tests."""
+    if not request.node.get_closest_marker("own_readers"):
+        monkeypatch.setattr(workers, "_Worker", lambda: lasting_reader)
 
 
 @pytest.fixture
@@ -76,6 +103,25 @@ def pytest_make_parametrize_id(val, argname):
     return argname if isinstance(val, bytes) else None
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that need the same server go to one process, so that it is started once.
+
+    Those and the other long ones go first, so that neither process is left to finish alone.
+    """
+    for item in items:
+        chosen = item.callspec.params.values() if hasattr(item, "callspec") else ()
+        needs = {*item.fixturenames, *(each for each in chosen if isinstance(each, str))}
+        for fixture in needs & SERVERS.keys():
+            item.add_marker(pytest.mark.xdist_group(SERVERS[fixture]))
+    items.sort(key=lambda item: item.path.stem not in LONG)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("posix") and os.name != "posix":
+        pytest.skip("needs POSIX's signals, limits or file names")
+
+
 def pytest_generate_tests(metafunc):
     if metafunc.definition.get_closest_marker("contract") and "store" in metafunc.fixturenames:
         metafunc.parametrize("store", ["sqlite", "opensearch"], indirect=True)
@@ -95,6 +141,13 @@ def server():
 
 @pytest.fixture
 def cli():
+    return in_process.run
+
+
+@pytest.fixture
+def cli_process():
+    """For what only a process of its own can show, such as a kill or a console's encoding."""
+
     def run(*arguments, **variables):
         command = [sys.executable, "-m", "autohop", *map(str, arguments)]
         return subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)

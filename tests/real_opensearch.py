@@ -12,13 +12,15 @@ from pathlib import Path
 import httpx
 from real_servers import free_port, program
 
+IN_MEMORY = "/dev/shm" if Path("/dev/shm").is_dir() else None  # It syncs at every write.
+
 
 @contextmanager
 def nodes(count):
     """Yields each node's address and process, once they are one cluster."""
     ports, links = ([free_port() for _ in range(count)] for _ in range(2))
     with ExitStack() as stack:
-        home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        home = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=IN_MEMORY)))
         home.chmod(0o777)
         started = []
         for number, (port, link) in enumerate(zip(ports, links, strict=True)):
@@ -36,7 +38,8 @@ def _start(home, port, link, links):
     (script.parent.parent / "plugins").mkdir(exist_ok=True)
     shutil.copytree(script.parent.parent / "config", home / "config")
     options = (home / "config" / "jvm.options").read_text().splitlines()
-    (home / "config" / "jvm.options").write_text("\n".join(o for o in options if "logs/" not in o))
+    options = [each for each in options if "logs/" not in each and "G1" not in each]
+    (home / "config" / "jvm.options").write_text("\n".join(options))
     settings = {
         "node.name": home.name,
         "path.data": home / "data",
@@ -49,7 +52,10 @@ def _start(home, port, link, links):
         "cluster.routing.allocation.disk.threshold_enabled": "false",
     }
     env = {"PATH": os.environ["PATH"], "OPENSEARCH_PATH_CONF": str(home / "config")}
-    env["OPENSEARCH_JAVA_OPTS"] = "-Xms512m -Xmx512m -XX:TieredStopAtLevel=1"
+    # A node lives for a minute or two, so a quick start counts for more than its top speed.
+    env["OPENSEARCH_JAVA_OPTS"] = "-Xms512m -Xmx512m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+    env["OPENSEARCH_JAVA_OPTS"] += " -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+    env["OPENSEARCH_TMPDIR"] = str(home)  # Or a second Java is started to choose one.
     if (java := Path(program("opensearch")).parent.parent / "lib" / "jvm").exists():
         env["OPENSEARCH_JAVA_HOME"] = str(java)  # conda-forge's own
     user = None

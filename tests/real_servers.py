@@ -19,9 +19,10 @@ TEMPLATE = (
 
 
 def program(name):
-    """A missing program skips its tests, except in CI."""
+    """A missing program skips its tests, except in .ci/run, which installs them all."""
     if not shutil.which(name):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not on the PATH")
+        give_up = pytest.fail if os.environ.get("REQUIRE_PROGRAMS") else pytest.skip
+        give_up(f"{name} is not on the PATH")
     return shutil.which(name)
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -21,10 +22,10 @@ from autohop.reasoning.meter import drain
 ROOT = Path(__file__).parent.parent
 
 
-def test_the_readmes_question(cli):
+def test_the_readmes_question(cli_process):
     command = re.search(r"autohop (ask .*)", (ROOT / "README.md").read_text("utf-8"))[1]
     *arguments, folder = shlex.split(command)
-    result = cli(*arguments, ROOT / folder)
+    result = cli_process(*arguments, ROOT / folder)
     assert "Search 2: Who insures Jølsen Elevator?" in result.stderr
     assert result.stdout.startswith("Harbour Mutual\n")
     assert '"Jølsen Elevator is insured by Harbour Mutual."' in result.stdout
@@ -32,7 +33,7 @@ def test_the_readmes_question(cli):
 
 @pytest.mark.parametrize("page", ["README.md", "docs/library.md"])
 def test_the_python_examples_run(page):
-    Path("examples").symlink_to(ROOT / "examples")
+    shutil.copytree(ROOT / "examples", "examples")
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
     assert b"Harbour Mutual" in subprocess.check_output([sys.executable, "-c", "\n".join(blocks)])
 

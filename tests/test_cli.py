@@ -32,7 +32,7 @@ def test_index_and_search(cli, docs):
     assert "3 unchanged" in cli("index").stdout
     [hit] = json.loads(cli("search", "harbour", "--json").stdout)
     assert hit.keys() >= {"id", "title", "text", "source", "location", "score", "metadata"}
-    assert "docs/Lifts.md, Lifts, line 3" in cli("search", "lifts", "-k", "1").stdout
+    assert f"{Path('docs/Lifts.md')}, Lifts, line 3" in cli("search", "lifts", "-k", "1").stdout
 
 
 def test_the_trace_goes_to_stderr_and_the_result_to_stdout(cli, docs, server, chat):
@@ -115,9 +115,9 @@ def test_flags_beat_variables_which_beat_the_file(cli, docs, write):
     assert (result.returncode, "unknown key 'topk'" in result.stderr) == (2, True)
 
 
-def test_documents_stay_text_on_any_console(cli, write):
+def test_documents_stay_text_on_any_console(cli, cli_process, write):
     cli("index", write("a.txt", "Łódź [bold]x[/] \x1b[2J."), "--embedder", "none")
-    shown = cli("search", "x", PYTHONIOENCODING="ascii").stdout
+    shown = cli_process("search", "x", PYTHONIOENCODING="ascii").stdout
     assert r"\u0141\xf3d\u017a [bold]x[/] [2J." in shown
 
 
@@ -128,7 +128,7 @@ def test_help_imports_nothing_heavy():
 
 
 def test_a_missing_extra_names_its_install_command(write):
-    code = "import sys; sys.modules['peft'] = None; import autohop.__main__"
+    code = "import sys; sys.modules['torch'] = None; import autohop.__main__"
     command = [sys.executable, "-c", code, "train", write("d.jsonl", ""), "--out", "m"]
     assert (
         'pip install ".[train]"' in subprocess.run(command, capture_output=True, text=True).stderr

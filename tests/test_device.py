@@ -73,7 +73,7 @@ def test_a_forced_cpu_leaves_the_gpu_alone(gpu, monkeypatch):
     assert devices == ["cpu"]
 
 
-def test_cuda_with_no_gpu_is_one_line(cli, example):
-    result = cli("index", example, AUTOHOP_DEVICE="cuda", CUDA_VISIBLE_DEVICES="-1")
+def test_cuda_with_no_gpu_is_one_line(cli_process, example):
+    result = cli_process("index", example, AUTOHOP_DEVICE="cuda", CUDA_VISIBLE_DEVICES="-1")
     [line] = result.stderr.splitlines()
     assert (result.returncode, "the GPU can't be used" in line, "CUDA" in line) == (1, True, True)

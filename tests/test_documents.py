@@ -43,7 +43,7 @@ def test_passages_carry_title_heading_and_place(write):
     first, second = passages_of(path)
     assert (first.title, first.text, first.location) == ("Handbook", "Hello.", "Handbook, line 3")
     assert (second.heading, second.location) == ("Handbook > Lifts", "Lifts, lines 7-10")
-    assert path.read_text()[second.start :].startswith(second.text)
+    assert path.read_text("utf-8")[second.start :].startswith(second.text)
 
 
 def test_front_matter_gives_the_title(write):

@@ -66,6 +66,7 @@ def test_the_embedder_matches_transformers():
         assert ours @ theirs / np.linalg.norm(theirs) > 0.995
 
 
+@pytest.mark.posix
 def test_an_interrupted_download_is_finished(tmp_path):
     def fetched():
         code = f"from autohop.models.hub import fetch; print(fetch({defaults.EMBEDDER!r}))"

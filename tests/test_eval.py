@@ -54,7 +54,7 @@ def evaluate(cli, write, tmp_path):
     ]
     write("questions.json", json.dumps(records))
 
-    def run(*flags, method="mine:title", **variables):
+    def run(*flags, method="mine:title", cli=cli, **variables):
         common = ("--search", "keyword", "--model", "openai:unused", "--out", "run", "--json")
         variables["AUTOHOP_CACHE"] = str(tmp_path / "cache")
         return cli("eval", "questions.json", "--method", method, *common, *flags, **variables)
@@ -90,10 +90,11 @@ def test_scores_types_and_paired_differences(evaluate):
     assert gap["searches_interval"] == [1, 1]
 
 
-def test_a_killed_run_resumes_to_the_same_numbers(evaluate):
+@pytest.mark.posix
+def test_a_killed_run_resumes_to_the_same_numbers(evaluate, cli_process):
     whole = scores(evaluate("--out", "whole"))
     asked()
-    killed = evaluate("--workers", "1", KILL_AT="Who was founded in 2009?")
+    killed = evaluate("--workers", "1", cli=cli_process, KILL_AT="Who was founded in 2009?")
     assert (killed.returncode, len(asked())) == (-signal.SIGKILL, 3)
     with Path("run/mine.title.jsonl").open("a") as file:
         file.write('{"id": "q2", "ans')

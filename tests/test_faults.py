@@ -1,7 +1,6 @@
 """Kills, full disks, stuck readers and other writers. None may cost more than its own work."""
 
 import os
-import resource
 import shutil
 import subprocess
 import sys
@@ -58,7 +57,10 @@ def test_a_killed_run_is_finished_by_the_next(docs, after):
 
 
 @pytest.mark.parametrize("room", [2_000, 100_000, 900_000])
+@pytest.mark.posix
 def test_a_full_disk_is_named_and_the_next_run_finishes(docs, room):
+    import resource
+
     def fill():
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
@@ -108,6 +110,8 @@ def test_text_goes_in_while_another_writer_embeds(write):
         ("kill -SEGV $PPID", "crashed, with exit status -11", 2),
     ],
 )
+@pytest.mark.posix
+@pytest.mark.own_readers
 def test_a_reader_that_hangs_or_crashes_costs_one_file(write, monkeypatch, script, cause, tries):
     fake = write("bin/soffice", f"#!/bin/sh\necho >> {Path.cwd()}/tries\n{script}\n")
     fake.chmod(0o755)
@@ -122,6 +126,7 @@ def test_a_reader_that_hangs_or_crashes_costs_one_file(write, monkeypatch, scrip
     assert len(Path("tries").read_text()) == tries
 
 
+@pytest.mark.own_readers
 def test_a_scan_is_read_once_tesseract_has_come_and_stays_when_it_goes(write, monkeypatch):
     if not shutil.which("tesseract"):
         pytest.skip("tesseract is not on the PATH")
@@ -136,6 +141,7 @@ def test_a_scan_is_read_once_tesseract_has_come_and_stays_when_it_goes(write, mo
         assert index.add("docs") == changes
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
 def test_text_that_cannot_be_stored_is_cleaned_and_such_a_name_is_told(write, caplog):
     write("docs/a.json", '{"pet": "ot\\u0000ter\\ud800"}')
     write("docs/\udcff.txt", "Heron.")
@@ -145,6 +151,7 @@ def test_text_that_cannot_be_stored_is_cleaned_and_such_a_name_is_told(write, ca
     assert "\\udcff.txt: its name isn't valid UTF-8" in caplog.text
 
 
+@pytest.mark.posix
 def test_a_huge_file_is_refused_unread(write):
     os.truncate(write("a.pdf", ""), 2**40)
     with pytest.raises(AutohopError, match="larger than the limit of 500 MB"):

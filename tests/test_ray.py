@@ -13,14 +13,14 @@ from autohop import Index
 cluster_utils = pytest.importorskip("ray.cluster_utils")
 
 METHOD = """
-import os, signal, sys
+import os, signal
 from pathlib import Path
 
 from autohop.evaluation.methods import METHODS
 
 
 def dying(question, bench):
-    if "ray" in sys.modules:
+    if "ALONE" not in os.environ:
         import ray
 
         Path("node-" + ray.get_runtime_context().get_node_id()).touch()
@@ -32,7 +32,7 @@ def dying(question, bench):
 
 
 @pytest.fixture(scope="module")
-def address():
+def ray():
     node = {"num_cpus": 1, "object_store_memory": 100 * 2**20, "node_ip_address": "127.0.0.1"}
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
@@ -51,33 +51,33 @@ def questions(write):
     return write("q.jsonl", [{"id": str(n), "question": q, **known} for n, q in enumerate(asked)])
 
 
-def test_a_cluster_that_is_down_is_named(cli, example):
-    result = cli("index", example, "--ray", address := f"127.0.0.1:{free_port()}")
+def test_a_cluster_that_is_down_is_named(cli_process, example):
+    result = cli_process("index", example, "--ray", address := f"127.0.0.1:{free_port()}")
     assert (result.returncode, f"can't reach Ray at {address}" in result.stderr) == (1, True)
 
 
-def test_indexing_gives_the_same_index(cli, address, example, write):
+def test_indexing_gives_the_same_index(cli, cli_process, ray, example, write):
     paths = example, example.parent / "orchard", write("docs/bad.pdf", "junk").parent
     alone = cli("index", *paths, "--index", "alone")
-    spread = cli("index", *paths, "--index", "spread", "--ray", address)
+    spread = cli_process("index", *paths, "--index", "spread", "--ray", ray)
     assert (spread.stdout, "bad.pdf" in spread.stderr) == (alone.stdout, True), spread.stderr
     assert Index("spread").search("cider", 1000) == Index("alone").search("cider", 1000)
 
 
-def test_synthesis_gives_the_same_dialogues(cli, address, questions):
+def test_synthesis_gives_the_same_dialogues(cli, cli_process, ray, questions):
     words = ("synthesize", questions, "--corpus", "corpus.jsonl", "--search", "keyword", "--out")
     cli(*words, "alone.jsonl")
     assert (
-        "Wrote 8 dialogues" in (spread := cli(*words, "spread.jsonl", "--ray", address)).stdout
+        "Wrote 8 dialogues" in (spread := cli_process(*words, "spread.jsonl", "--ray", ray)).stdout
     ), spread.stderr
     assert Path("spread.jsonl").read_bytes() == Path("alone.jsonl").read_bytes()
 
 
-def test_a_killed_worker_loses_and_doubles_no_result(cli, address, questions, write):
+def test_a_killed_worker_loses_and_doubles_no_result(cli, cli_process, ray, questions, write):
     write("own.py", METHOD)
     words = ("eval", questions, "--corpus", "corpus.jsonl", "--method", "own:dying", "--out")
-    cli(*words, "alone")
-    assert (spread := cli(*words, "spread", "--ray", address)).returncode == 0, spread.stderr
+    cli(*words, "alone", ALONE="1")
+    assert (spread := cli_process(*words, "spread", "--ray", ray)).returncode == 0, spread.stderr
 
     def results(folder):
         lines = next(Path(folder).glob("*.jsonl")).read_text().splitlines()

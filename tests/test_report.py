@@ -65,4 +65,4 @@ def test_without_matplotlib_the_report_says_how_to_get_plots(tmp_path, monkeypat
     monkeypatch.delitem(sys.modules, "autohop.evaluation.plots", raising=False)
     monkeypatch.delattr("autohop.evaluation.plots", raising=False)
     report.write([Scoreboard("set", [run("autohop", [1, 0])])], tmp_path / "report.html")
-    assert ".[plots]" in (tmp_path / "report.html").read_text()
+    assert ".[plots]" in (tmp_path / "report.html").read_text("utf-8")

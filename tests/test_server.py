@@ -101,6 +101,7 @@ def test_a_passage_comes_with_its_document_and_nothing_else_is_served(write):
         assert client.get("/page/%2e%2e/app.py").status_code == 404
 
 
+@pytest.mark.posix
 def test_an_upload_is_searchable_lasts_and_can_be_removed(write):
     write(".git/HEAD", "")
     write(".gitignore", "*.txt\nindex/\n")
@@ -131,6 +132,7 @@ def test_a_refused_upload_leaves_nothing(name, status, tmp_path):
     assert not [*tmp_path.rglob("out.md"), *tmp_path.glob("index/uploads/*")]
 
 
+@pytest.mark.posix
 def test_a_removed_file_stays_on_disk_and_out_of_the_index(write, monkeypatch):
     monkeypatch.setattr(shelf, "RESCAN_SECONDS", 0.05)
     odd, alone = write("docs/[a]* b.md", "An otter."), write("alone.md", "A lone otter.")
@@ -257,6 +259,7 @@ def test_a_full_queue_refuses_and_a_client_that_leaves_stops_its_work(path, body
     assert not model.begun.acquire(blocking=False)
 
 
+@pytest.mark.posix
 def test_sigterm_finishes_what_is_running_and_no_key_is_told(server):
     server.responses += map(says, TWO_HOPS)
     model = ("--model", "openai:m", "--base-url", server.url, "--embedder", "none", "-k", "1")

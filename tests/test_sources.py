@@ -23,9 +23,10 @@ def files(write):
 
 def found(index, **options):
     hits = index.search("otter", 50, **options)
-    return sorted(str(Path(hit.source).relative_to(Path.cwd())) for hit in hits)
+    return sorted(Path(hit.source).relative_to(Path.cwd()).as_posix() for hit in hits)
 
 
+@pytest.mark.posix
 def test_hidden_ignored_and_linked_files_stay_out(index, files, write, caplog):
     kept = ["docs/a.txt", "docs/sub/keep.log.txt"]
     files(
@@ -157,6 +158,7 @@ def test_an_inner_source_can_be_removed_if_it_would_stay_out(index, files):
     assert found(index) == ["docs/a.txt"]
 
 
+@pytest.mark.posix
 def test_status_and_remove(cli, files, write):
     files("docs/a.txt", "docs/sub/b.txt", "docs/photo.png", "docs/bad\x1b[2J.pdf", "more/c.txt")
     write("docs/log.jsonl", '{"a": 1}\n{oops')

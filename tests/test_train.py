@@ -35,6 +35,8 @@ from autohop.training.train import train  # noqa: E402
 V1 = Path(__file__).parent / "stored" / "v1"
 DIALOGUE = synthesize(LIFTS, search, 2, withhold=0, seed=0)
 MANY = [replace(DIALOGUE, trace=replace(DIALOGUE.trace, question=f"Who is {n}?")) for n in range(6)]
+# One dialogue is one batch, so a second in each step would only repeat the work.
+ONE_BATCH = {"accumulation": 1, "precision": "fp32"}
 
 
 @pytest.fixture(autouse=True)
@@ -56,7 +58,7 @@ def written(dialogues):
 
 
 def test_an_adapter_on_flan_t5_answers_as_it_was_taught_and_so_does_its_merge():
-    settings = Settings("google/flan-t5-small", 60, 2e-3, 8)
+    settings = Settings("google/flan-t5-small", 20, 8e-3, 1, **ONE_BATCH)
     train([DIALOGUE], Path("model"), settings)
     check_taught("model")
     saving.merge(Path("model"), Path("merged"))
@@ -73,12 +75,12 @@ def test_an_adapter_on_flan_t5_answers_as_it_was_taught_and_so_does_its_merge():
 
 
 def test_all_the_weights_of_another_encoder_decoder():
-    train([DIALOGUE], Path("model"), Settings(tiny("t5"), 200, 1e-2, full=True))
+    train([DIALOGUE], Path("model"), Settings(tiny("t5"), 100, 1e-2, full=True, **ONE_BATCH))
     check_taught("model")
 
 
 def test_a_causal_model_is_trained_merged_and_served_by_ollama(tmp_path):
-    train([DIALOGUE], Path("model"), Settings(tiny("llama"), 100, 1e-2, full=True))
+    train([DIALOGUE], Path("model"), Settings(tiny("llama"), 50, 1e-2, full=True, **ONE_BATCH))
     check_taught("model")
     saving.merge(Path("model"), Path("merged"))
     # Plain words, since Ollama's import splits punctuation otherwise than this tokenizer does.
@@ -99,7 +101,7 @@ def test_a_causal_model_is_trained_merged_and_served_by_ollama(tmp_path):
 def test_a_causal_adapter_and_its_merge_are_the_same_model():
     from autohop.models import pretrained
 
-    train([DIALOGUE], Path("model"), Settings(tiny("gpt2"), 5, 1e-2))
+    train([DIALOGUE], Path("model"), Settings(tiny("gpt2"), 3, 1e-2, **ONE_BATCH))
     saving.merge(Path("model"), Path("merged"))
     models = [("gpt2", None), ("gpt2", Path("model")), ("merged", None)]
     base, adapted, merged = (pretrained.ready(*m)(torch.arange(9)[None]).logits for m in models)
