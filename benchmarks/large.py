@@ -6,34 +6,21 @@ DATA and OUT are as for quality.py. The same command resumes a stopped run.
 """
 
 import sys
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 from replies import RememberingSetup
 
-from autohop.evaluation.collection import Collection
-from autohop.evaluation.questions import read_questions
+from autohop.config import complete
+from autohop.datasets.collection import Collection
+from autohop.datasets.questions import read_questions
 from autohop.evaluation.results import Run
 from autohop.evaluation.run import evaluate_all
 from autohop.evaluation.scoreboard import LABELS, shown
 from autohop.evaluation.summary import difference, summarise
-from autohop.models.load import LARGE, large_reader
-from autohop.models.model import Model
-from autohop.models.pair import Pair
-from autohop.reasoning.loop import Budget
 
 SETS, QUESTIONS = ("hotpotqa", "2wiki", "musique"), 200
+LARGE = "built-in:large"
 MEASURES = ("f1", "searches", "grounded", "grounded_right")
-
-
-@dataclass(frozen=True, kw_only=True)
-class SharingSetup(RememberingSetup):
-    """The quick model's calls are mostly those that it made by itself, and aren't made again."""
-
-    def model(self, method: str) -> Model:
-        if self.model_name != LARGE or method != "autohop":
-            return super().model(method)
-        return Pair(replace(self, model_name=None).model(method), large_reader(self.workers))
 
 
 data, out = map(Path, sys.argv[1:])
@@ -43,9 +30,8 @@ for model, method in ((None, "autohop"), (LARGE, "autohop"), (LARGE, "single")):
     for name in SETS if method == "autohop" else SETS[:1]:
         questions = read_questions(data / name / "test.jsonl")
         collection = Collection(questions, data / name / "corpus.jsonl")
-        setup = SharingSetup(
-            collection, Budget(recall=True), model_name=model, replies=out / "replies.sqlite"
-        )
+        config = complete({"model": model, "recall": True})
+        setup = RememberingSetup(collection, config, replies=out / "replies.sqlite")
         folder = out / (f"{name}-large" if model else name)
         [run] = evaluate_all([method], questions[:QUESTIONS], setup, folder)
         measures = summarise(run.results, by_type=False).measures

@@ -10,21 +10,21 @@ import json
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import jinja2
 import one_search
 from replies import RememberingSetup
 
+from autohop.config import Answering, complete
+from autohop.datasets.collection import Collection
+from autohop.datasets.questions import read_questions
 from autohop.evaluation import plots, summary
-from autohop.evaluation.collection import Collection
-from autohop.evaluation.methods import METHODS
-from autohop.evaluation.questions import read_questions
+from autohop.evaluation.methods.table import METHODS
 from autohop.evaluation.results import Run
 from autohop.evaluation.run import evaluate_all
 from autohop.evaluation.scoreboard import Scoreboard, Table, shown
-from autohop.models.engine import cores
-from autohop.reasoning.loop import Budget
+from autohop.models.local.engine import cores
 
 DOCS = Path(__file__).parent.parent / "docs"
 SETS = {
@@ -47,7 +47,7 @@ VARIATIONS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
     "top 5": ({}, {"top_k": 5}),
     "gold removed": ({"without_gold": True}, {}),
 }
-"""What each one changes in the `Collection` and in the `Budget`."""
+"""What each one changes in the `Collection` and in the options."""
 
 
 def corpus_of(name: str) -> Path:
@@ -68,7 +68,7 @@ def evaluate(name: str, methods: list[str], limit: int, variation: str = "") -> 
     kind = one_search.TunedSetup if one_search.METHOD in methods else RememberingSetup
     setup = kind(
         Collection(questions, corpus_of(name), **searching),
-        Budget(**{"recall": True} | budget),
+        complete(cast(Answering, {"recall": True} | budget)),
         replies=out / "replies.sqlite",
         timed=name in CLOSE_UP and not variation,
     )

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from autohop.evaluation.setup import Setup
 from autohop.models.model import Model, Reply, Request, Token
+from autohop.pipeline import Pipeline
 
 _LOOK_UP = "SELECT reply FROM replies WHERE request = ?"
 
@@ -21,15 +22,18 @@ class RememberingSetup(Setup):
     replies: Path
     timed: bool = False
 
-    def model(self, method: str) -> Model:
-        weights = str(self.settings(method)["weights"])
-        return _Remembering(super().model(method), weights, self.replies, self.timed)
+    def pipeline(self, method: str) -> Pipeline:
+        pipeline, weights = super().pipeline(method), str(self.settings(method)["weights"])
+        return replace(
+            pipeline, model=_Remembering(pipeline.model, weights, self.replies, self.timed)
+        )
 
 
 class _Remembering:
     def __init__(self, model: Model, weights: str, path: Path, timed: bool) -> None:
         self._model, self._weights, self._path, self._timed = model, weights, path, timed
         self.dialect, self.context_size = model.dialect, model.context_size
+        self.larger = getattr(model, "larger", None)
         self.count_tokens = model.count_tokens
         self._execute("CREATE TABLE IF NOT EXISTS replies (request TEXT PRIMARY KEY, reply TEXT)")
 

@@ -15,8 +15,9 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from autohop.reasoning.compare import Comparison, Operator, compare
-from autohop.training.relations import wordings
+from autohop.reasoning.actions import Compare, Operator
+from autohop.reasoning.comparing import compare
+from autohop.synthesis.relations import wordings
 
 Record = dict[str, Any]
 
@@ -131,7 +132,7 @@ class Office:
 
 def verdict(way: str, subjects: list[str], values: list[str]) -> str:
     operator: Operator = "same" if way == "same" else "lowest" if way == "low" else "highest"
-    return compare(Comparison(operator, tuple(subjects)), values) or "neither"
+    return compare(Compare(operator, tuple(subjects)), values) or "neither"
 
 
 def kinship() -> Record:

@@ -14,10 +14,11 @@ import uvicorn
 
 from autohop import Index
 from autohop.models.model import Reply
+from autohop.pipeline import assemble
 from autohop.server import app, listener
+from autohop.server.documents import Documents
 from autohop.server.guard import Policy
 from autohop.server.service import Service
-from autohop.server.shelf import Shelf
 
 DOCUMENTS = {
     "lifts.md": "# Lifts\n\nThere are two 🛗 lifts. Our lifts are maintained by Jølsen Elevator.\n",
@@ -61,12 +62,13 @@ def documents():
 def served(model, paths=None, policy=None, workers=2, queue=8, embedder="none", **options):
     """Yields a client of it."""
     policy, paths = policy or Policy(), [documents()] if paths is None else paths
+    pipeline = assemble({"model": model, "top_k": 1} | options)
     with Index("index", embedder=embedder) as index:
         for path in paths:
             index.add(path, embed=False)
         with (
-            closing(Shelf(index, paths, "hybrid")) as shelf,
-            closing(Service(shelf, model, {"top_k": 1} | options, workers, queue)) as service,
+            closing(Documents(index, paths, "hybrid")) as served,
+            closing(Service(served, pipeline, workers, queue)) as service,
             listener.bound("127.0.0.1", 0, policy) as socket,
             httpx.Client(base_url=listener.url(socket), trust_env=False, timeout=60) as client,
         ):

@@ -12,12 +12,13 @@ import pytest
 from scripted import QUESTION
 
 from autohop import ask, load_model
+from autohop.config import complete
+from autohop.datasets.collection import Collection
 from autohop.evaluation import setup
-from autohop.evaluation.collection import Collection
 from autohop.models import load
+from autohop.models.local.t5 import T5Model
+from autohop.models.meter import Meter
 from autohop.models.model import Message, Request
-from autohop.models.t5 import T5Model
-from autohop.reasoning.meter import drain
 
 ROOT = Path(__file__).parent.parent
 
@@ -75,23 +76,24 @@ def test_recall_is_marked(office):
 
 def test_the_large_model_passes_hard_readings_on(office, monkeypatch):
     small = "google/flan-t5-small"  # The real one is a download of 3 GB.
-    monkeypatch.setattr(load, "LARGE_READER", small)
-    monkeypatch.setattr(load, "_large", load._large.__wrapped__)
+    monkeypatch.setitem(load.BUILT_INS, "built-in:large", small)
     large = load_model("built-in:large")
     assert ask(QUESTION, office, model=large).answer == "Harbour Mutual"
 
     def replies(model):
         asked = (Message("user", f"Question: {QUESTION} Known: nothing. Next:"),)
-        return [drain(model.stream(Request(asked, 12, hard=hard))).text for hard in (False, True)]
+        return [m.complete(Request(asked, 12)).text for m in (Meter(model), Meter(model).larger)]
 
     tuned, untuned = replies(load_model()), replies(T5Model(small))
     assert replies(large) == [tuned[0], untuned[1]] != tuned
 
-    evaluation = setup.Setup(Collection([]), model_name="built-in:large", wanted_workers=1)
-    assert replies(evaluation.model("autohop")) == replies(large)
-    assert replies(evaluation.model("single")) == untuned
-    assert evaluation.settings("closed-book")["weights"] == "google/flan-t5-large"
-    assert evaluation._weights("autohop").endswith(", with google/flan-t5-large")
+    evaluation = setup.Setup(
+        Collection([]), complete({"model": "built-in:large"}), wanted_workers=1
+    )
+    assert replies(evaluation.pipeline("autohop").model) == replies(large)
+    assert replies(evaluation.pipeline("single").model) == untuned
+    assert evaluation.settings("closed-book")["weights"] == small
+    assert evaluation.settings("autohop")["weights"].endswith(f", with {small}")
 
 
 def test_a_request_for_prose_gets_a_hint(office, caplog):

@@ -3,12 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autohop import Passage
-from autohop.reasoning.citations import support
-from autohop.reasoning.names import is_about
+from autohop.grounding.names import is_about
+from autohop.grounding.words import WordChecker
 
 FOUNDED = "Ingrid Jølsen founded the firm in Łódź in 1987."
 INSURED = "It is insured by Harbour Mutual for £10 million."
 DENIED = "The policy does not cover flooding."
+support = WordChecker().support
 PASSAGE = Passage(title="Jølsen Elevator", text=f"{FOUNDED} {INSURED} {DENIED}")
 
 

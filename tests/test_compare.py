@@ -1,7 +1,9 @@
 import pytest
 
-from autohop.reasoning.compare import Comparison, chain_ends, compare
-from autohop.reasoning.trace import Note, Step, Trace
+from autohop.grounding.checker import Note
+from autohop.reasoning.actions import Compare
+from autohop.reasoning.comparing import chain_ends, compare
+from autohop.reasoning.trace import Step, Trace
 
 
 @pytest.mark.parametrize(
@@ -24,8 +26,8 @@ from autohop.reasoning.trace import Note, Step, Trace
     ],
 )
 def test_order(low, high):
-    assert compare(Comparison("lowest", ("a", "b")), [low, high]) == "a"
-    assert compare(Comparison("highest", ("a", "b")), [low, high]) == "b"
+    assert compare(Compare("lowest", ("a", "b")), [low, high]) == "a"
+    assert compare(Compare("highest", ("a", "b")), [low, high]) == "b"
 
 
 @pytest.mark.parametrize(
@@ -33,7 +35,7 @@ def test_order(low, high):
     [("1950", "1950"), ("Paris", "1950"), ("£5", "$6"), ("5 kg", "6 m"), ("1/2/2024", "2/1/2024")],
 )
 def test_what_cannot_be_ordered_is_not_guessed(values):
-    assert compare(Comparison("lowest", ("a", "b")), values) is None
+    assert compare(Compare("lowest", ("a", "b")), values) is None
 
 
 @pytest.mark.parametrize(
@@ -50,7 +52,7 @@ def test_what_cannot_be_ordered_is_not_guessed(values):
     ],
 )
 def test_same(one, other, same):
-    assert compare(Comparison("same", ("a", "b")), [one, other]) == same
+    assert compare(Compare("same", ("a", "b")), [one, other]) == same
 
 
 def trace_of(*pairs):

@@ -5,9 +5,9 @@ import pytest
 
 import autohop
 from autohop import defaults
-from autohop.models import engine
-from autohop.models.bert import BertEmbedder
-from autohop.models.t5 import T5Model
+from autohop.models.local import engine
+from autohop.models.local.bert import BertEmbedder
+from autohop.models.local.t5 import T5Model
 
 NO_CUBLAS = "Library libcublas.so.12 is not found or cannot be loaded"
 

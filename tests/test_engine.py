@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
 from autohop import defaults
-from autohop.models import convert
-from autohop.models.architectures import bert
-from autohop.models.hub import fetch
-from autohop.models.spelling import Speller
+from autohop.models.local import convert
+from autohop.models.local.architectures import bert
+from autohop.models.local.hub import fetch
+from autohop.models.local.spelling import Speller
 from autohop.search.embedders import embed
 
 

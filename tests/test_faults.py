@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 
 from autohop import AutohopError, Index
 from autohop.documents import limits
-from autohop.search.update import Changes
+from autohop.search.index.update import Changes
 
 INDEX = [sys.executable, "-m", "autohop", "index", "--embedder", "none"]
 

@@ -10,8 +10,9 @@ import pytest
 from fake_server import Response
 
 from autohop import AutohopError, Index
-from autohop.search import embedders, update
-from autohop.search.update import Changes
+from autohop.search import embedders
+from autohop.search.index import update
+from autohop.search.index.update import Changes
 
 pytestmark = pytest.mark.contract
 

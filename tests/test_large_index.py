@@ -1,4 +1,4 @@
-"""What an index does from `LARGE` passages on, with that number turned down."""
+"""What an index does from `SHORTLIST_FROM` passages on, with that number turned down."""
 
 import shutil
 from pathlib import Path
@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 
 from autohop import Index, defaults
-from autohop.search.sqlite import matrix, postings
-from autohop.search.sqlite.matrix import Matrix
+from autohop.search.stores.sqlite import matrix, postings
+from autohop.search.stores.sqlite.matrix import Matrix
 
 CACHE = Path("index/keywords-1")
 
 
 @pytest.fixture(autouse=True)
 def everything_is_large(monkeypatch):
-    monkeypatch.setattr(defaults, "LARGE", 2)
+    monkeypatch.setattr(defaults, "SHORTLIST_FROM", 2)
     monkeypatch.setattr(matrix, "SHORTLIST", 200)
     monkeypatch.setattr(matrix, "BLOCK", 700)
 

@@ -4,12 +4,15 @@ import pytest
 from scripted import PASSAGES, QUESTION, Scripted, search
 from test_loop import FIRST, SECOND
 
-from autohop.evaluation.methods import METHODS
+from autohop.evaluation.methods.table import METHODS
+from autohop.evaluation.setup import function_of
 from autohop.evaluation.workbench import Workbench
+from autohop.grounding.words import WordChecker
+from autohop.models.meter import Meter
 from autohop.models.model import Token
-from autohop.reasoning.chat import Chat
-from autohop.reasoning.loop import Budget
-from autohop.reasoning.meter import Meter
+from autohop.reasoning.dialect import Briefing
+from autohop.reasoning.dialects.chat.dialect import Chat
+from autohop.reasoning.referee import Budget
 from autohop.reasoning.trace import Trace
 
 ANSWER = "Harbour Mutual"
@@ -18,8 +21,10 @@ ANSWER = "Harbour Mutual"
 def attempt(method, model, deadline=None, **options):
     budget = Budget(max_searches=3, top_k=1)
     meter = Meter(model, deadline)
-    bench = Workbench(Trace(QUESTION), search, meter, Chat(short=True), budget, **options)
-    return bench.attempt(METHODS.get(method, method))
+    bench = Workbench(
+        Trace(QUESTION), search, meter, Chat(Briefing(WordChecker(), short=True)), budget, **options
+    )
+    return bench.attempt(function_of(method)[0] if method in METHODS else method)
 
 
 def queries(answer):

@@ -10,9 +10,9 @@ from scripted import QUESTION, search
 
 from autohop import ask, load_model
 from autohop.errors import ModelError
-from autohop.models import endpoint
+from autohop.models.meter import Meter, drain
 from autohop.models.model import Message, Request
-from autohop.reasoning.meter import Meter, drain
+from autohop.models.remote import endpoint
 
 REQUEST = Request((Message("system", "Be brief."), Message("user", "Hi")), 50, stop=("\nEND",))
 

@@ -16,8 +16,8 @@ from scripted import QUESTION, Scripted
 from served import TWO_HOPS, documents
 
 from autohop import AutohopError, Index, ask
-from autohop.search.opensearch import batch, lease
-from autohop.search.opensearch.connection import Connection
+from autohop.search.stores.opensearch import batch, lease
+from autohop.search.stores.opensearch.connection import Connection
 
 pytestmark = pytest.mark.parametrize("store", ["opensearch"], indirect=True)
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from autohop.evaluation.questions import read_questions
-from autohop.training.synthesis import synthesize
+from autohop.datasets.questions import read_questions
+from autohop.synthesis.from_labels import synthesize
 
 PAPERS = Path(__file__).parent.parent / "recipe" / "papers"
 

@@ -3,7 +3,6 @@
 from scripted import QUESTION, Scripted, search
 
 from autohop import ask
-from autohop.models.pair import Pair
 
 FIRST_HOP = ("Search: Who maintains our lifts?", "Jølsen Elevator")
 SECOND = "Search: Who insures Jølsen Elevator?"
@@ -100,7 +99,8 @@ def test_a_larger_model_gets_only_the_readings_that_must_give_an_answer():
     unsure = ("unanswerable", ("unanswerable", 0.3))
     quick = Scripted(*FIRST_HOP, SECOND, *unsure, "Answer: 1987", dialect="plan-read")
     large = Scripted(("1987", 0.1), ("Harbour Mutual", 0.9), ("Harbour Mutual", 0.9))
-    result = ask(QUESTION, search, model=Pair(quick, large))
+    quick.larger = large
+    result = ask(QUESTION, search, model=quick)
     assert (result.answer, result.grounded) == ("Harbour Mutual", True)
     assert quick.replies == large.replies == []
     assert large.prompt(2).endswith(QUESTION)

@@ -10,7 +10,7 @@ import openpyxl
 import pytest
 
 from autohop import AutohopError
-from autohop.evaluation.questions import read_questions
+from autohop.datasets.questions import read_questions
 
 NATIVE = Path(__file__).parents[2] / "shared" / "data" / "native"
 ASKED = "Who insures Jølsen?"

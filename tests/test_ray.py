@@ -16,7 +16,7 @@ METHOD = """
 import os, signal
 from pathlib import Path
 
-from autohop.evaluation.methods import METHODS
+from autohop.evaluation.methods.baselines import single
 
 
 def dying(question, bench):
@@ -27,7 +27,7 @@ def dying(question, bench):
         if "number 3" in question and not Path("died").exists():
             Path("died").touch()
             os.kill(os.getpid(), signal.SIGKILL)
-    return METHODS["single"](question, bench)
+    return single(question, bench)
 """
 
 

@@ -11,8 +11,8 @@ from scripted import FACTS, QUESTION, search
 
 from autohop import ask, load_model
 from autohop.errors import ContextOverflow
+from autohop.models.meter import Meter
 from autohop.models.model import Message, Reply, Request
-from autohop.reasoning.meter import Meter
 
 KEY = "the-right-key"
 CONTEXT = 1024

@@ -7,8 +7,9 @@ from real_servers import program
 from scripted import PASSAGES
 
 from autohop import Answer
+from autohop.datasets.collection import Key
 from autohop.evaluation import report
-from autohop.evaluation.results import Key, Result, Run
+from autohop.evaluation.results import Result, Run
 from autohop.evaluation.scoreboard import Scoreboard
 from autohop.evaluation.summary import difference, estimate
 from autohop.reasoning.trace import Step, Usage

@@ -2,7 +2,7 @@
 
 import pytest
 
-from autohop.evaluation.scores import contains, exact_match, f1
+from autohop.datasets.scores import contains, exact_match, f1
 
 
 @pytest.mark.parametrize(

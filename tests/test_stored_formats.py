@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from autohop import Index
-from autohop.training.dialogues import read_dialogues
+from autohop.datasets.dialogues import read_dialogues
 from autohop.training.examples import chats, planning, reading
 
 V1 = Path(__file__).parent / "stored" / "v1"

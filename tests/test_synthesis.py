@@ -4,11 +4,12 @@ import pytest
 from scripted import QUESTION, search
 
 from autohop import AutohopError
-from autohop.evaluation.layouts import Question
-from autohop.training.dialogues import read_dialogues
+from autohop.datasets.dialogues import read_dialogues
+from autohop.datasets.layouts import Question
+from autohop.synthesis.from_labels import synthesize
+from autohop.synthesis.journal import Dropped
+from autohop.synthesis.plans import known_hops
 from autohop.training.examples import planning, reading, reviewing
-from autohop.training.plans import known_hops
-from autohop.training.synthesis import Dropped, synthesize
 
 STEPS = [
     {"question": "Who maintains our lifts?", "answer": "Jølsen Elevator"},

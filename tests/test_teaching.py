@@ -8,14 +8,17 @@ import pytest
 from fake_server import error, says
 from scripted import FACTS, PASSAGES, QUESTION, Scripted, search
 
-from autohop.evaluation.layouts import Question
-from autohop.reasoning.chat import Chat
-from autohop.reasoning.loop import Budget, run
-from autohop.reasoning.meter import Meter
+from autohop.datasets.layouts import Question
+from autohop.grounding.words import WordChecker
+from autohop.models.meter import Meter
+from autohop.reasoning.dialect import Briefing
+from autohop.reasoning.dialects.chat.dialect import Chat
+from autohop.reasoning.loop import run
+from autohop.reasoning.referee import Budget
+from autohop.synthesis.from_teacher import teach
+from autohop.synthesis.journal import Dropped
+from autohop.synthesis.teacher import Teacher
 from autohop.training.examples import chats
-from autohop.training.synthesis import Dropped
-from autohop.training.teacher import Teacher
-from autohop.training.teaching import teach
 
 LIFTS, INSURER = "Who maintains our lifts?", "By whom is Jølsen Elevator insured?"
 FIRST = ["I need to know who maintains our lifts.", *[LIFTS] * 3, "Jølsen Elevator"]
@@ -24,11 +27,11 @@ SECOND = [NEED, *[INSURER] * 3, "Harbour Mutual"]
 END = "So the answer is Harbour Mutual."
 
 
-def taught(*replies, stumble=0, gold="Harbour Mutual", searches=6, labels=None):
+def taught(*replies, failure_rate=0, gold="Harbour Mutual", searches=6, labels=None):
     model = Scripted(*replies)
-    teacher = Teacher(Meter(model), random.Random(0))
+    teacher = Teacher(Meter(model), WordChecker(), random.Random(0))
     question = Question("q", QUESTION, (gold,), labels or {})
-    dialogue = teach(question, teacher, search, Budget(searches, 1), stumble)
+    dialogue = teach(question, teacher, search, Budget(searches, 1), failure_rate)
     assert not model.replies
     return dialogue, model
 
@@ -49,7 +52,7 @@ def test_the_query_that_finds_the_answer_is_chosen_and_a_failed_one_may_stay():
     queries = ["Which lifts are there?", INSURER, INSURER]
     direct, _ = taught(*FIRST, NEED, *queries, "Harbour Mutual", END)
     assert path(direct)[1:] == [(INSURER, ["Harbour Mutual"])]
-    stumbling, _ = taught(*FIRST, NEED, *queries, "Harbour Mutual", "unknown", END, stumble=1)
+    stumbling, _ = taught(*FIRST, NEED, *queries, "Harbour Mutual", "unknown", END, failure_rate=1)
     assert path(stumbling)[1:] == [(queries[0], []), (INSURER, ["Harbour Mutual"])]
 
 
@@ -83,7 +86,9 @@ def test_why_a_question_is_dropped(replies, options, reason):
 def test_an_exported_chat_is_what_a_model_sees_when_it_answers():
     [chat] = chats(taught(*FIRST, *SECOND, END)[0], "chat")
     student = Scripted(*(message.content for message in chat if message.role == "assistant"))
-    *_, result = run(QUESTION, search, Meter(student), Chat(short=True), Budget(top_k=1))
+    *_, result = run(
+        QUESTION, search, Meter(student), Chat(Briefing(WordChecker(), short=True)), Budget(6, 1)
+    )
     assert (result.answer, result.grounded) == ("Harbour Mutual", True)
     assert [request.messages for request in student.requests] == [chat[:2], chat[:4], chat[:6]]
     assert PASSAGES[1].text in chat[5].content

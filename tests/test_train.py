@@ -14,13 +14,13 @@ from scripted import search
 from test_synthesis import LIFTS
 
 from autohop import AutohopError, ask, load_model
+from autohop.datasets.dialogues import read_dialogues
+from autohop.models.meter import Meter
 from autohop.models.model import Message, Request
-from autohop.reasoning.meter import Meter
+from autohop.synthesis.from_labels import synthesize
 from autohop.training.batches import IGNORED, hold_out
-from autohop.training.dialogues import read_dialogues
 from autohop.training.examples import chats
 from autohop.training.settings import Settings
-from autohop.training.synthesis import synthesize
 
 torch = pytest.importorskip("torch")
 from safetensors.torch import load_file  # noqa: E402
@@ -28,8 +28,8 @@ from tiny import tiny  # noqa: E402
 
 from autohop.training import saving  # noqa: E402
 from autohop.training.base import Base  # noqa: E402
+from autohop.training.distributed import ProcessGroup  # noqa: E402
 from autohop.training.encoding import encode_chat  # noqa: E402
-from autohop.training.team import Team  # noqa: E402
 from autohop.training.train import train  # noqa: E402
 
 V1 = Path(__file__).parent / "stored" / "v1"
@@ -99,7 +99,7 @@ def test_a_causal_model_is_trained_merged_and_served_by_ollama(tmp_path):
 
 
 def test_a_causal_adapter_and_its_merge_are_the_same_model():
-    from autohop.models import pretrained
+    from autohop.models.transformers import pretrained
 
     train([DIALOGUE], Path("model"), Settings(tiny("gpt2"), 3, 1e-2, **ONE_BATCH))
     saving.merge(Path("model"), Path("merged"))
@@ -141,7 +141,7 @@ def test_a_resumed_run_equals_an_unbroken_one(kind, full, monkeypatch):
         tiny(kind), 2, full=full, validation=0.2, batch_tokens=150, checkpoint_steps=2
     )
     steps = train(MANY, Path("whole"), settings).training["steps"]
-    mean_loss, calls = Team.mean_loss, []
+    mean_loss, calls = ProcessGroup.mean_loss, []
 
     def dying(*arguments, learn):
         calls.extend([1] * learn)
@@ -149,7 +149,7 @@ def test_a_resumed_run_equals_an_unbroken_one(kind, full, monkeypatch):
             raise KeyboardInterrupt
         return mean_loss(*arguments, learn=learn)
 
-    monkeypatch.setattr(Team, "mean_loss", dying)
+    monkeypatch.setattr(ProcessGroup, "mean_loss", dying)
     with pytest.raises(KeyboardInterrupt):
         train(MANY, Path("broken"), settings)
     with pytest.raises(AutohopError, match="other dialogues or settings"):

@@ -17,12 +17,12 @@ from typing import Any
 
 from harness import environment, records, side, write
 
+from autohop.datasets.scores import contains, f1
 from autohop.defaults import EMBEDDER
 from autohop.evaluation.scoreboard import shown
-from autohop.evaluation.scores import contains, f1
 from autohop.evaluation.summary import estimate
 from autohop.search.embedders import embed
-from autohop.search.index import corpus_index
+from autohop.search.index.index import corpus_index
 
 SETS, EACH, DISTRACTORS = ("hotpotqa", "2wiki"), 15, 30
 

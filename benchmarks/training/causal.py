@@ -13,8 +13,9 @@ from pathlib import Path
 from experiment import Experiment, f1_of, report, report_gap, save_plot
 from matplotlib.figure import Figure
 
+from autohop.config import Answering
+from autohop.datasets.dialogues import Dialogue
 from autohop.evaluation.results import Run
-from autohop.training.dialogues import Dialogue
 from autohop.training.examples import chats
 from autohop.training.saving import merge
 from autohop.training.settings import Settings
@@ -40,8 +41,8 @@ def served(model: Path) -> str:
 
 def scored(name: str, model: str | Path, limit: int) -> Run:
     """With two hits a search, as in the dialogues."""
-    chosen = {"model_name": str(model), "dialect": "short-chat", "context_size": 2048}
-    report(run := experiment.scored(name, SET, limit, 2, wanted_workers=1, **chosen))
+    chosen: Answering = {"model": str(model), "dialect": "short-chat", "context_size": 2048}
+    report(run := experiment.scored(name, SET, limit, 2, chosen, workers=1))
     return run
 
 

@@ -5,21 +5,20 @@ import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
 
-from autohop.evaluation.collection import Collection
-from autohop.evaluation.questions import read_questions
+from autohop.config import Answering, complete
+from autohop.datasets.collection import Collection
+from autohop.datasets.dialogues import Dialogue, read_dialogues
+from autohop.datasets.questions import read_questions
 from autohop.evaluation.results import Run
 from autohop.evaluation.run import evaluate_all
 from autohop.evaluation.scoreboard import LABELS, shown
 from autohop.evaluation.setup import Setup
 from autohop.evaluation.summary import Estimate, difference, summarise
 from autohop.models.manifest import FILE_NAME
-from autohop.reasoning.loop import Budget
-from autohop.training.dialogues import Dialogue, read_dialogues
 from autohop.training.settings import Settings
 from autohop.training.train import train
 
@@ -46,11 +45,19 @@ class Experiment:
             train(dialogues, folder, settings)
         return folder
 
-    def scored(self, name: str, set_name: str, limit: int, top_k: int, **model: Any) -> Run:
+    def scored(
+        self,
+        name: str,
+        set_name: str,
+        limit: int,
+        top_k: int,
+        options: Answering,
+        workers: int | None = None,
+    ) -> Run:
         """On the first `dev` questions of a set, with keyword search."""
         questions = read_questions(self.data / set_name / "dev.jsonl")
         collection = Collection(questions, self.data / set_name / "corpus.jsonl", mode="keyword")
-        setup = Setup(collection, Budget(top_k=top_k, recall=True), **model)
+        setup = Setup(collection, complete(options) | {"top_k": top_k, "recall": True}, 3, workers)
         folder = self.out / "scores" / name / set_name
         return replace(evaluate_all(["autohop"], questions[:limit], setup, folder)[0], method=name)
 

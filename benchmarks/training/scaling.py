@@ -38,7 +38,7 @@ for base, sizes in SIZES.items():
     for size in sizes:
         name, model = f"{Path(base).name}-{size}", str(model_for(base, size))
         for each in SETS:
-            runs[base, size, each] = experiment.scored(name, each, QUESTIONS, 3, model_name=model)
+            runs[base, size, each] = experiment.scored(name, each, QUESTIONS, 3, {"model": model})
             print(each, end=" ")
             report(runs[base, size, each])
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from autohop.models.load import load_model
     from autohop.reasoning import events
     from autohop.reasoning.trace import Answer
-    from autohop.search.index import Index
+    from autohop.search.index.index import Index
 
 __all__ = [
     "Answer",
@@ -32,7 +32,7 @@ __all__ = [
 _HOMES = {
     "Answer": "reasoning.trace",
     "AutohopError": "errors",
-    "Index": "search.index",
+    "Index": "search.index.index",
     "Passage": "documents.passage",
     "ask": "api",
     "ask_async": "api_async",

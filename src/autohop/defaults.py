@@ -9,8 +9,7 @@ INDEX = ".autohop"
 EMBEDDER = "intfloat/e5-small-v2"
 BASE_MODEL = "google/flan-t5-base"
 TOP_K = 3
-MAX_SEARCHES = 6
 WORTH_WAITING_FOR = 500
 """Passages with no vector: about ten seconds of embedding on a laptop."""
-LARGE = 200_000
+SHORTLIST_FROM = 200_000
 """From this many passages on, a search no longer scores every one."""

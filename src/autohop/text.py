@@ -45,12 +45,12 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def inert(text: str) -> str:
+def sanitised(text: str) -> str:
     """A document's text for a prompt: one line, with no token that could end a model's turn."""
     return _CONTROL_TOKEN.sub(lambda token: f"{token[0][0]} {token[0][1:]}", one_line(text))
 
 
-class Growth:
+class Deltas:
     """Turns ever longer versions of a text into the pieces that they add."""
 
     def __init__(self) -> None:

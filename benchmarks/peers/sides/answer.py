@@ -9,16 +9,15 @@ from pathlib import Path
 from statistics import mean
 
 from autohop import ask, load_model
-from autohop.evaluation.scores import f1
+from autohop.datasets.scores import f1
 from autohop.models.load import BUILT_IN
 from autohop.models.manifest import read_manifest
-from autohop.models.model import Model, Reply, Request
-from autohop.models.t5 import flatten
-from autohop.search.index import corpus_index
+from autohop.models.model import Model, Reply, Request, flatten
+from autohop.search.index.index import corpus_index
 
 
 def on_transformers() -> Model:
-    from autohop.models.seq2seq import Seq2SeqModel
+    from autohop.models.transformers.seq2seq import Seq2SeqModel
 
     class Generating(Seq2SeqModel):
         """Flan-T5 in fp32, as transformers' own `generate` runs it, with its key-value cache."""

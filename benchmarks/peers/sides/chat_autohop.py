@@ -6,9 +6,10 @@ import time
 from pathlib import Path
 
 from autohop import Answer, ask, load_model
-from autohop.reasoning.meter import Meter
-from autohop.reasoning.writer import rewritten
-from autohop.search.index import corpus_index
+from autohop.grounding.words import WordChecker
+from autohop.models.meter import Meter
+from autohop.reasoning.writer import Writer
+from autohop.search.index.index import corpus_index
 
 MOST_HOPS = 4
 
@@ -31,7 +32,9 @@ def answered(question: str) -> tuple[Answer, int]:
         return answer, answer.usage.input_tokens + answer.usage.output_tokens
     answer = ask(question, search, writer=served if mode == "writer" else None, recall=True)
     if mode == "short-writer":  # As `eval --writer` does it
-        answer = rewritten(answer, question, Meter(served), recall=True, short=True)
+        answer = Writer(Meter(served), WordChecker(), recall=True, short=True).rewritten(
+            answer, question
+        )
     return answer, answer.usage.writer_tokens
 
 

@@ -7,15 +7,17 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit
 
 from autohop import defaults
 from autohop.cli import options
-from autohop.cli.groups import Answering, Indexing, flattened
+from autohop.cli.indexing import Globs, updated
+from autohop.cli.options import Flags, flattened
+from autohop.config import Config
 from autohop.errors import AutohopError
 
 if TYPE_CHECKING:
-    from autohop.search.index import Index
+    from autohop.search.index.index import Index
 
 
 @flattened
@@ -26,25 +28,22 @@ def ask(
         Argument(help="Folders and files to index and search. [default: the whole index]"),
     ] = None,
     *,
-    indexing: Indexing,
+    globs: Globs,
     source: options.Source = None,
-    answering: Answering,
+    config: Annotated[Config, Flags()],
     json: options.Json = False,
 ) -> None:
     """Answer a question from your documents, showing each step."""
-    from autohop.api import stream
     from autohop.cli import display
+    from autohop.pipeline import assemble
     from autohop.search.retriever import check_question
 
-    check_question(question)
-    with indexing.updated(paths or [], answering.embedder) as index:
+    question = check_question(question)
+    with updated(paths or [], globs, config) as index:
         index.check_filled()
-        mode = _ready_mode(index, answering.search, may_embed=bool(paths))
+        mode = _ready_mode(index, config["search"], may_embed=bool(paths))
         view = index.view(mode=mode, within=paths or (), source=source or ())
-        arguments = answering.arguments()
-        arguments |= {"model": answering.load(answering.model), "cancel": _cancel_on_interrupt()}
-        events = stream(question, view, **arguments)
-        answer = display.follow(events)
+        answer = display.follow(assemble(config).stream(question, view, (), _cancel_on_interrupt()))
     if json:
         display.print_json(answer.to_dict())
     elif not answer.error:
@@ -55,27 +54,28 @@ def ask(
         raise Exit(1)
 
 
+@flattened
 def search(
     query: Annotated[str, Argument(help="What to look for.")],
-    index: options.IndexDir = defaults.INDEX,
+    config: Annotated[Config, Flags("index", "search", "top_k", top_k=5)],
     source: options.Source = None,
-    search: options.Search = options.Mode.hybrid,
-    top_k: Annotated[int, Option("--top-k", "-k", min=1, max=1000, help="How many hits.")] = 5,
     json: options.Json = False,
 ) -> None:
     """Show what the retriever returns for a query."""
     from autohop.cli import display
-    from autohop.search.index import Index
+    from autohop.search.index.index import Index
 
-    with Index(index) as opened:
-        hits = opened.search(query, top_k, mode=search.value, source=source or ())
+    with Index(config["index"]) as opened:
+        hits = opened.search(query, config["top_k"], mode=config["search"], source=source or ())
     if json:
         display.print_json([asdict(hit) for hit in hits])
     else:
         display.print_hits(hits)
 
 
-def _ready_mode(index: "Index", wanted: options.Mode, may_embed: bool) -> defaults.SearchMode:
+def _ready_mode(
+    index: "Index", wanted: defaults.SearchMode, may_embed: bool
+) -> defaults.SearchMode:
     """Embed what is new, unless that would be a long wait and keywords can stand in."""
     waiting = 0 if wanted == "keyword" else index.count_unembedded()
     if wanted == "hybrid" and waiting > defaults.WORTH_WAITING_FOR:
@@ -87,7 +87,7 @@ def _ready_mode(index: "Index", wanted: options.Mode, may_embed: bool) -> defaul
         return "keyword"
     if may_embed and wanted != "keyword":
         index.embed()
-    return wanted.value
+    return wanted
 
 
 def _cancel_on_interrupt() -> threading.Event:

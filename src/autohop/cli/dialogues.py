@@ -10,11 +10,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from autohop import defaults
 from autohop.cli import options
+from autohop.cli.options import Flags, flattened
+from autohop.config import Config
 from autohop.errors import AutohopError, UsageError
 
 
+@flattened
 def synthesize(
     questions: Annotated[Path, Argument(help="Questions with their answers, as eval takes them.")],
     out: Annotated[Path, Option(metavar="FILE", help="Where to write the dialogues.")],
@@ -31,39 +33,35 @@ def synthesize(
     ] = 0.25,
     keep: Annotated[int | None, Option(min=1, metavar="N", help="Stop at N dialogues.")] = None,
     workers: Annotated[int, Option(min=1, max=256, help="Questions at once.")] = 4,
-    base_url: options.BaseUrl = None,
-    context_size: options.ContextSize = None,
-    search: options.Search = options.Mode.hybrid,
-    embedder: options.Embedder = None,
-    top_k: options.TopK = defaults.TOP_K,
-    max_searches: options.MaxSearches = defaults.MAX_SEARCHES,
-    limit: options.Limit = None,
+    *,
+    config: Annotated[
+        Config, Flags("base_url", "context_size", "search", "embedder", "top_k", "max_searches")
+    ],
+    limit: Annotated[int | None, Option(min=1, metavar="N", help="Take only the first N.")] = None,
     seed: options.Seed = 0,
     ray: options.Ray = None,
 ) -> None:
     """Write training dialogues. The same command resumes a stopped run."""
-    from autohop.evaluation.collection import Collection
-    from autohop.evaluation.questions import read_questions
+    from autohop.datasets.collection import Collection
+    from autohop.datasets.questions import read_questions
     from autohop.parallel import spread
-    from autohop.reasoning.loop import Budget
-    from autohop.training.journal import harvest
-    from autohop.training.plans import with_plans
-    from autohop.training.workshop import Workshop
+    from autohop.synthesis.job import Job
+    from autohop.synthesis.journal import synthesize_all
+    from autohop.synthesis.plans import with_plans
 
     _check_not_among(out, [questions, corpus, plans])
     known = read_questions(questions)
     asked = (with_plans(known, plans) if plans else known)[:limit]
-    collection = Collection(known, corpus, retriever, search.value, embedder, ray=ray)
+    collection = Collection(known, corpus, retriever, config["search"], config["embedder"], ray=ray)
     searched = collection if corpus or retriever or teacher else None
     if ray and searched:
         searched = searched.for_workers()
-    budget, cancel = Budget(max_searches, top_k), threading.Event()
-    shop = Workshop(searched, budget, withhold, seed, teacher, base_url, context_size)
-    make, workers = spread(partial(shop.maker, None if ray else cancel), workers, ray)
+    job, cancel = Job(searched, config | {"model": teacher}, withhold, seed), threading.Event()
+    make, workers = spread(partial(job.maker, None if ray else cancel), workers, ray)
     out.parent.mkdir(parents=True, exist_ok=True)
     journal = out.with_name(f"{out.name}.journal")
     try:
-        made = harvest(make, asked, shop.settings, journal, workers, keep)
+        made = synthesize_all(make, asked, job.settings, journal, workers, keep)
     finally:
         cancel.set()
     if not teacher:  # Such dialogues are quickly made again.
@@ -83,7 +81,7 @@ def export(
     as_: Annotated[str, Option("--as", metavar="DIALECT", help="chat or plan-read.")] = "chat",
 ) -> None:
     """Write dialogues as `messages` JSONL, for other trainers."""
-    from autohop.training.dialogues import read_dialogues
+    from autohop.datasets.dialogues import read_dialogues
     from autohop.training.examples import chats
 
     if as_ not in ("chat", "plan-read"):
@@ -91,7 +89,9 @@ def export(
     _check_not_among(out, dialogues)
     rendered = [list(chats(each, as_)) for path in dialogues for each in read_dialogues(path)]
     records = [{"messages": list(map(asdict, chat))} for each in rendered for chat in each]
-    unfit = f"; left out {rendered.count([])} whose notes have no quotation" * ([] in rendered)
+    unfit = (
+        f"; left out {rendered.count([])} whose notes have no quotation" if [] in rendered else ""
+    )
     if not records:
         raise AutohopError(f"no dialogue gave a chat{unfit}")
     _write_lines(records, out)

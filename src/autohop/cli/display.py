@@ -17,7 +17,7 @@ from autohop.text import one_line, printable
 
 if TYPE_CHECKING:
     from autohop.evaluation.scoreboard import Scoreboard
-    from autohop.search.status import Status
+    from autohop.search.index.status import Status
 
 
 def follow(events: Iterable[Event]) -> Answer:
@@ -90,7 +90,7 @@ def print_status(status: "Status") -> None:
             if value := getattr(source, rule):
                 _say(console, f"  {rule}: {json.dumps(value, ensure_ascii=False)}")
         for why, paths in source.left_out.items():
-            names = ", ".join(Path(path).name for path in paths[:3]) + ", ..." * (len(paths) > 3)
+            names = ", ".join("..." if n == 3 else Path(p).name for n, p in enumerate(paths[:4]))
             _say(console, f"  {len(paths)} left out, {why}: {one_line(names)}", "dim")
     for title, causes in (("Skipped", status.skipped), ("Read in part", status.incomplete)):
         if causes:

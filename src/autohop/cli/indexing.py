@@ -1,32 +1,55 @@
 """`autohop index`, `autohop status` and `autohop remove`."""
 
-from dataclasses import asdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
-from autohop import defaults
 from autohop.cli import options
+from autohop.cli.options import Flags, flattened
+from autohop.config import Config
+
+if TYPE_CHECKING:
+    from autohop.search.index.index import Index
 
 
+@dataclass(frozen=True)
+class Globs:
+    include: options.Include = None
+    exclude: options.Exclude = None
+
+
+@contextmanager
+def updated(paths: list[Path], globs: Globs, config: Config) -> Iterator["Index"]:
+    """The index, with the text of `paths` in it. Their vectors are left to the caller."""
+    from autohop.search.index.index import Index
+
+    with Index(config["index"], embedder=config["embedder"]) as index:
+        if paths or globs.include or globs.exclude:
+            index.add(*paths, embed=False, **asdict(globs))
+        yield index
+
+
+@flattened
 def index(
     paths: Annotated[
         list[Path] | None,
         Argument(help="Folders, documents or corpus files. [default: all indexed before]"),
     ] = None,
-    index: options.IndexDir = defaults.INDEX,
-    include: options.Include = None,
-    exclude: options.Exclude = None,
-    embedder: options.Embedder = None,
+    *,
+    config: Annotated[Config, Flags("index", "embedder")],
+    globs: Globs,
     ray: options.Ray = None,
     json: options.Json = False,
 ) -> None:
     """Build or update an index."""
-    from autohop.search.index import Index
+    from autohop.search.index.index import Index
 
-    with Index(index, embedder=embedder, ray=ray) as opened:
-        changes = asdict(opened.add(*paths or (), include=include, exclude=exclude))
+    with Index(config["index"], embedder=config["embedder"], ray=ray) as opened:
+        changes = asdict(opened.add(*paths or (), **asdict(globs)))
     if json:
         from autohop.cli import display
 
@@ -35,12 +58,13 @@ def index(
         print("Files: " + ", ".join(f"{count} {how}" for how, count in changes.items()) + ".")
 
 
-def status(index: options.IndexDir = defaults.INDEX, json: options.Json = False) -> None:
+@flattened
+def status(config: Annotated[Config, Flags("index")], json: options.Json = False) -> None:
     """Show what is indexed, and what was skipped and why."""
     from autohop.cli import display
-    from autohop.search.index import Index
+    from autohop.search.index.index import Index
 
-    with Index(index) as opened:
+    with Index(config["index"]) as opened:
         found = opened.status()
     if json:
         display.print_json({"version": 1, **asdict(found)})
@@ -48,16 +72,17 @@ def status(index: options.IndexDir = defaults.INDEX, json: options.Json = False)
         display.print_status(found)
 
 
+@flattened
 def remove(
     paths: Annotated[list[Path], Argument(help="Sources, as `autohop status` lists them.")],
-    index: options.IndexDir = defaults.INDEX,
+    config: Annotated[Config, Flags("index")],
     json: options.Json = False,
 ) -> None:
     """Take sources out of the index. The documents themselves are left alone."""
     from autohop.cli import display
-    from autohop.search.index import Index
+    from autohop.search.index.index import Index
 
-    with Index(index) as opened:
+    with Index(config["index"]) as opened:
         count = opened.remove(*paths)
     if json:
         display.print_json({"removed": count})

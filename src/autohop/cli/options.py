@@ -1,21 +1,16 @@
-"""Options that several commands share."""
+"""Flags that several commands share. A command takes a group of them as one argument."""
 
-from enum import StrEnum
+from collections.abc import Callable, Iterator
+from dataclasses import is_dataclass
+from functools import wraps
+from inspect import Parameter, signature
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, get_args
 
 from typer import Option
 
+from autohop.config import OPTIONS, Config, complete
 
-class Mode(StrEnum):
-    hybrid = "hybrid"
-    dense = "dense"
-    keyword = "keyword"
-
-
-IndexDir = Annotated[
-    str, Option(metavar="DIR", help="The index's folder, or opensearch://HOST/NAME.")
-]
 RetrieverName = Annotated[
     str | None,
     Option(metavar="NAME", help="module:object, a Search-R1 /retrieve URL or an OpenSearch index."),
@@ -29,49 +24,57 @@ Exclude = Annotated[
 ]
 Source = Annotated[list[str] | None, Option(metavar="GLOB", help="Search only such files.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]
-Search = Annotated[Mode, Option(help="By keywords, by meaning (dense), or both.")]
-TopK = Annotated[int, Option("--top-k", "-k", min=1, max=1000, help="Passages a search.")]
-MaxSearches = Annotated[int, Option(min=1, help="The most searches for one question.")]
-Deadline = Annotated[
-    float | None, Option(min=0, metavar="SECONDS", help="The most time for one question.")
-]
-Recall = Annotated[
-    bool, Option(help="Fall back on the model's own knowledge, marked as not from the documents.")
-]
-Embedder = Annotated[
-    str | None,
-    Option(
-        metavar="NAME",
-        help="A hub name, a folder, ollama:NAME, openai:NAME or none. "
-        "[default: the index's own, else intfloat/e5-small-v2]",
-    ),
-]
-ModelName = Annotated[
-    str | None,
-    Option(
-        metavar="NAME",
-        help="built-in:large, a folder made by train, hf:NAME, ollama:NAME, openai:NAME or "
-        "anthropic:NAME. [default: the built-in model]",
-    ),
-]
-Writer = Annotated[
-    str | None,
-    Option(metavar="MODEL", help="A chat model that is called once, to write the answer in full."),
-]
-BaseUrl = Annotated[str | None, Option(metavar="URL", help="The model server's address.")]
-ContextSize = Annotated[
-    int | None, Option(min=1024, metavar="TOKENS", help="A chat model's context size.")
-]
-DialectName = Annotated[
-    str | None,
-    Option(
-        metavar="NAME",
-        help="chat, short-chat, plan-read, auto-rag or search-r1. [default: the model's own]",
-    ),
-]
-SystemPrompt = Annotated[
-    Path | None,
-    Option(metavar="FILE", help="The prompt that an auto-rag or search-r1 model was trained with."),
-]
-Limit = Annotated[int | None, Option(min=1, metavar="N", help="Take only the first N questions.")]
 Seed = Annotated[int, Option(help="Seeds every random choice.")]
+
+
+class Flags:
+    """Annotates a `Config` with the options that are flags, by default all, and new defaults."""
+
+    def __init__(self, *names: str, without: str = "", **defaults: object) -> None:
+        self._names = [name for name in names or OPTIONS if name != without]
+        self._defaults = defaults
+
+    def parameters(self) -> Iterator[Parameter]:
+        for name in self._names:
+            own = OPTIONS[name]
+            kind = Path if own.is_file else own.kind
+            spellings = (f"--{name.replace('_', '-')}", own.short) if own.short else ()
+            flag = Option(*spellings, help=own.help, metavar=own.metavar, min=own.min, max=own.max)
+            default = self._defaults.get(name, own.default)
+            yield Parameter(
+                name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, flag]
+            )
+
+    def __call__(self, **values: Any) -> Config:
+        for name in (name for name, path in values.items() if path and OPTIONS[name].is_file):
+            from autohop.documents.files import read_text
+
+            values[name] = read_text(values[name])
+        return complete(values)  # type: ignore[arg-type]
+
+
+def flattened(command: Callable[..., None]) -> Callable[..., None]:
+    """The command as Typer has to see it, with each group's flags in place of the group."""
+    own = signature(command).parameters
+    groups: dict[str, tuple[Any, list[Parameter]]] = {}
+    for name, outer in own.items():
+        group = (get_args(outer.annotation) or [outer.annotation])[-1]
+        if isinstance(group, Flags):
+            groups[name] = group, list(group.parameters())
+        elif isinstance(group, type) and is_dataclass(group):
+            groups[name] = group, list(signature(group).parameters.values())
+
+    @wraps(command)
+    def gathering(**flags: Any) -> None:
+        for name, (make, inner) in groups.items():
+            flags[name] = make(**{each.name: flags.pop(each.name) for each in inner})
+        command(**flags)
+
+    flat = [
+        each.replace(kind=each.KEYWORD_ONLY)
+        for name, outer in own.items()
+        for each in (groups[name][1] if name in groups else [outer])
+    ]
+    vars(gathering)["__signature__"] = signature(command).replace(parameters=flat)
+    gathering.__annotations__ = {each.name: each.annotation for each in flat}
+    return gathering

@@ -3,12 +3,15 @@
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Context, Option
 
-from autohop.cli.groups import Answering, Indexing, Listening, flattened
+from autohop.cli.indexing import Globs, updated
+from autohop.cli.options import Flags, flattened
+from autohop.config import Config
 from autohop.errors import needs_extra
 
 if TYPE_CHECKING:
@@ -20,12 +23,32 @@ Paths = Annotated[
 ]
 
 
+@dataclass(frozen=True)
+class Listening:
+    host: Annotated[
+        str, Option(help="The address to listen on. Beyond loopback it needs a key.")
+    ] = "127.0.0.1"
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8000
+    api_key: Annotated[
+        str | None,
+        Option(envvar="AUTOHOP_SERVER_KEY", metavar="KEY", help="What clients have to send."),
+    ] = None
+    allow_host: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Another name by which clients reach it.")
+    ] = None
+    allow_origin: Annotated[
+        list[str] | None, Option(metavar="URL", help="Another site whose pages may call it.")
+    ] = None
+    workers: Annotated[int, Option(min=1, max=256, help="Questions at once.")] = 4
+    queue: Annotated[int, Option(min=0, help="Questions that may wait. More are refused.")] = 64
+
+
 @flattened
 def serve(
-    paths: Paths = None, *, listening: Listening, indexing: Indexing, answering: Answering
+    paths: Paths = None, *, listening: Listening, globs: Globs, config: Annotated[Config, Flags()]
 ) -> None:
     """Serve the web page, the HTTP API, OpenAI's chat API and MCP."""
-    _listen(_service(paths or [], listening, indexing, answering), listening, mcp_only=False)
+    _listen(_service(paths or [], listening, globs, config), listening, mcp_only=False)
 
 
 @flattened
@@ -35,11 +58,11 @@ def mcp(
     http: Annotated[bool, Option("--http", help="Listen on a port, not on stdio.")] = False,
     *,
     listening: Listening,
-    indexing: Indexing,
-    answering: Answering,
+    globs: Globs,
+    config: Annotated[Config, Flags()],
 ) -> None:
     """Offer `ask` and `search` as tools to an MCP client."""
-    starting = _service(paths or [], listening, indexing, answering)
+    starting = _service(paths or [], listening, globs, config)
     sources = map(context.get_parameter_source, ("host", "port"))
     if http or any(source and source.name == "COMMANDLINE" for source in sources):
         return _listen(starting, listening, mcp_only=True)
@@ -57,22 +80,25 @@ def _listen(starting: AbstractContextManager["Service"], at: Listening, mcp_only
     policy = Policy(at.api_key, [at.host, *(at.allow_host or ())], at.allow_origin or ())
     with listener.bound(at.host, at.port, policy) as port, starting as service:
         made = app.create(service, policy, mcp_only)
-        print(f"Serving at {listener.url(port)}/{'mcp' * mcp_only}", file=sys.stderr, flush=True)
+        print(
+            f"Serving at {listener.url(port)}/{'mcp' if mcp_only else ''}",
+            file=sys.stderr,
+            flush=True,
+        )
         listener.run(made, port)
 
 
 @contextmanager
 def _service(
-    paths: list[Path], listening: Listening, indexing: Indexing, answering: Answering
+    paths: list[Path], listening: Listening, globs: Globs, config: Config
 ) -> Iterator["Service"]:
+    from autohop.pipeline import assemble
+    from autohop.server.documents import Documents
     from autohop.server.service import Service
-    from autohop.server.shelf import Shelf
 
-    arguments = answering.arguments()
     with (
-        indexing.updated(paths, answering.embedder) as index,
-        closing(Shelf(index, paths, answering.search.value)) as shelf,
+        updated(paths, globs, config) as index,
+        closing(Documents(index, paths, config["search"])) as documents,
+        closing(Service(documents, assemble(config), listening.workers, listening.queue)) as made,
     ):
-        model = answering.load(answering.model)
-        with closing(Service(shelf, model, arguments, listening.workers, listening.queue)) as made:
-            yield made
+        yield made

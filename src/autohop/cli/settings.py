@@ -3,27 +3,17 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
+from autohop.config import OPTIONS
 from autohop.errors import UsageError
 
 Keys = dict[str, type | tuple[type, ...]]
 
 FILE = Path("autohop.toml")
 KEYS: Keys = {
-    "index": str,
-    "model": str,
-    "writer": str,
-    "base_url": str,
-    "context_size": int,
-    "dialect": str,
-    "system_prompt": str,
-    "search": str,
-    "embedder": str,
-    "top_k": int,
-    "max_searches": int,
-    "deadline": (int, float),
-    "recall": bool,
+    name: (int, float) if each.kind is float else str if get_args(each.kind) else each.kind
+    for name, each in OPTIONS.items()
 }
 
 

@@ -28,7 +28,7 @@ class Globs:
 
     def verdict(self, path: str, is_folder: bool = False) -> bool | None:
         """True for a match, False for a match with "!", and None where no pattern applies."""
-        relative = self._fold(path.removeprefix(self._base)) + "/" * is_folder
+        relative = self._fold(path.removeprefix(self._base)) + ("/" if is_folder else "")
         return self._spec.check_file(relative).include
 
 

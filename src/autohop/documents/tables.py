@@ -103,4 +103,4 @@ def _number(value: float, style: str) -> str:
     if re.fullmatch("00+", style) and value == int(value):
         return f"{int(value):0{len(style)}}"
     currency = re.search(r"[£€¥₹]|(?<!\[)\$", style)
-    return f"{currency[0] if currency else ''}{value:{',' * ('#,#' in style)}.15g}"
+    return f"{currency[0] if currency else ''}{value:{',' if '#,#' in style else ''}.15g}"

@@ -25,19 +25,19 @@ from autohop.parallel import in_order, spread
 
 
 @dataclass(frozen=True)
-class Reading:
+class Extraction:
     """What came of one file. `problem` says why some or all of it is missing."""
 
     text: str = ""
     passages: tuple[Passage, ...] = ()
     problem: str = ""
-    may_pass: bool = False
+    is_transient: bool = False
     """Whether the problem may be gone at the next try, though the file is the same."""
 
 
 def read_all(
     paths: Sequence[Path], processes: int, ray: str | None = None
-) -> Generator[Reading, None, None]:
+) -> Generator[Extraction, None, None]:
     """One reading for each path, in order."""
     if ray and paths:
         remote, threads = spread(lambda: _Worker().read, processes, ray)
@@ -48,7 +48,7 @@ def read_all(
     for worker in workers:
         idle.put(worker)
 
-    def read(path: Path) -> Reading:
+    def read(path: Path) -> Extraction:
         worker = idle.get()
         try:
             return worker.read(path)
@@ -66,7 +66,7 @@ class _Worker:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
 
-    def read(self, path: Path) -> Reading:
+    def read(self, path: Path) -> Extraction:
         process = self._process = self._process or _start()
         assert process.stdin and process.stdout
         late = threading.Event()
@@ -83,7 +83,7 @@ class _Worker:
                 alarm.daemon = True
                 alarm.start()
                 try:
-                    if isinstance(message := pickle.load(process.stdout), Reading):
+                    if isinstance(message := pickle.load(process.stdout), Extraction):
                         return message
                 finally:
                     alarm.cancel()
@@ -91,9 +91,9 @@ class _Worker:
             self.kill()
         if late.is_set():
             seconds = limits.SILENCE_SECONDS
-            return Reading(problem=f"its reader was stuck for {seconds} s")
-        return Reading(
-            problem=f"its reader crashed, with exit status {process.returncode}", may_pass=True
+            return Extraction(problem=f"its reader was stuck for {seconds} s")
+        return Extraction(
+            problem=f"its reader crashed, with exit status {process.returncode}", is_transient=True
         )
 
     def kill(self) -> None:
@@ -148,8 +148,8 @@ def serve() -> None:
                 passages.append(passage)
                 alive()
             gaps = [*document.gaps[:5], *(["and more"] if document.gaps[5:] else [])]
-            send(Reading(document.text, tuple(passages), "; ".join(gaps)))
+            send(Extraction(document.text, tuple(passages), "; ".join(gaps)))
         except Unreadable as error:
-            send(Reading(problem=str(error)))
+            send(Extraction(problem=str(error)))
         except OSError as error:
-            send(Reading(problem=error.strerror or str(error), may_pass=True))
+            send(Extraction(problem=error.strerror or str(error), is_transient=True))

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from autohop.evaluation.methods import METHODS
+from autohop.evaluation.methods.table import METHODS
 from autohop.evaluation.results import Run
 from autohop.evaluation.scoreboard import Scoreboard
 

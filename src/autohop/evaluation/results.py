@@ -10,27 +10,13 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from autohop.datasets.collection import Key
 from autohop.documents.jsonl import named_faults, parse_lines
-from autohop.documents.passage import Passage
 from autohop.errors import AutohopError
 from autohop.reasoning.trace import Answer
 
 FORMAT_VERSION = 1
 log = logging.getLogger("autohop")
-
-
-@dataclass(frozen=True)
-class Key:
-    """A question and what is right for it. Gold passages are known by id or else by title."""
-
-    question: str
-    golden_answers: tuple[str, ...]
-    type: str | None = None
-    gold_ids: tuple[str, ...] = ()
-    gold_titles: tuple[str, ...] = ()
-
-    def is_gold(self, passage: Passage) -> bool:
-        return passage.id in self.gold_ids or passage.title in self.gold_titles
 
 
 @dataclass(frozen=True)

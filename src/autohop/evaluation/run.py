@@ -13,18 +13,15 @@ from pathlib import Path
 from filelock import FileLock
 
 from autohop import progress
+from autohop.datasets.layouts import Question
 from autohop.errors import AutohopError
 from autohop.evaluation import results
-from autohop.evaluation.layouts import Question
-from autohop.evaluation.methods import SEARCHLESS
+from autohop.evaluation.methods.table import method_named
 from autohop.evaluation.results import Result, Run
-from autohop.evaluation.setup import Setup, method_named
+from autohop.evaluation.setup import Setup, function_of
 from autohop.evaluation.workbench import Workbench
 from autohop.parallel import spread
-from autohop.reasoning.dialects import dialect_named
-from autohop.reasoning.meter import Meter
 from autohop.reasoning.trace import Answer, Trace
-from autohop.reasoning.writer import rewritten
 
 log = logging.getLogger("autohop")
 _HOPELESS = 3
@@ -50,7 +47,7 @@ def evaluate_all(
     """What a later method lacks is found before an earlier one has run for an hour."""
     for method in methods:
         setup.settings(method)
-    for question in questions if "gold" in methods else ():
+    for question in questions if any(method_named(each).needs_gold for each in methods) else ():
         setup.collection.gold(question)
     if not out:
         return [evaluate(method, questions, setup) for method in methods]
@@ -112,7 +109,7 @@ def _answer_all(
     if not questions:
         return
     cancel, ray = threading.Event(), setup.collection.ray
-    collection = setup.collection.for_workers(searched=method not in SEARCHLESS)
+    collection = setup.collection.for_workers(searched=method_named(method).searches)
     own = replace(setup, collection=collection, wanted_workers=1) if ray else setup
     prepare = partial(_answerer, method, own, None if ray else cancel)
     answer, threads = spread(prepare, setup.workers, ray)
@@ -129,31 +126,25 @@ def _answer_all(
 def _answerer(
     method: str, setup: Setup, cancel: threading.Event | None
 ) -> Callable[[Question], Answer]:
-    collection, function, model = setup.collection, method_named(method)[0], setup.model(method)
-    spoken, writer = setup.dialect or model.dialect, setup.writer(method)
-    dialect_named(spoken, True, setup.system_prompt)  # A wrong name fails the run, not a question.
+    collection, known = setup.collection, method_named(method)
+    function, pipeline = function_of(method)[0], setup.pipeline(method)
 
     def answer(question: Question) -> Answer:
+        search = collection.retriever_for(question) if known.searches else lambda query: []
         bench = Workbench(
             Trace(question.text),
-            _no_search if method in SEARCHLESS else collection.retriever_for(question),
-            Meter(model, setup.deadline, cancel),
-            dialect_named(spoken, True, setup.system_prompt),
-            setup.budget,
+            pipeline.retriever(search),
+            pipeline.new_meter(cancel),
+            pipeline.new_dialect(),
+            pipeline.budget,
             setup.rounds,
-            collection.gold(question) if method == "gold" else (),
+            collection.gold(question) if known.needs_gold else (),
         )
-        if not writer:
-            return bench.attempt(function)
-        writing = Meter(writer, setup.deadline, cancel)  # Its clock covers the searching too.
+        writer = pipeline.new_writer(cancel)  # Its clock covers the searching too.
         draft = bench.attempt(function)
-        return rewritten(draft, question.text, writing, setup.budget.recall, short=True)
+        return writer.rewritten(draft, question.text) if writer else draft
 
     return answer
-
-
-def _no_search(query: str) -> list[str]:
-    return []
 
 
 def _saved(run: Run, questions: Sequence[Question], out: Path) -> _Answers:

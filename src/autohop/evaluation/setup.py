@@ -2,97 +2,61 @@
 
 import hashlib
 import platform
-from dataclasses import asdict, dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
 from importlib.metadata import version
-from pathlib import Path
+from pkgutil import resolve_name
 
+from autohop.config import Config
+from autohop.datasets.collection import Collection
+from autohop.datasets.plugins import load_object
 from autohop.errors import UsageError
-from autohop.evaluation.collection import Collection
-from autohop.evaluation.methods import METHODS, SEARCHLESS, TRAINED
-from autohop.evaluation.plugins import load_object
-from autohop.evaluation.workbench import Method
-from autohop.models.engine import cores
-from autohop.models.load import (
-    BUILT_IN,
-    LARGE,
-    LARGE_READER,
-    large_reader,
-    load_model,
-    trained_model,
-)
+from autohop.evaluation.methods.table import METHODS, method_named
+from autohop.evaluation.workbench import Function
+from autohop.models.load import BUILT_INS, PROVIDERS, folder_of
+from autohop.models.local.engine import cores
 from autohop.models.manifest import read_manifest
-from autohop.models.model import Model
-from autohop.models.pair import Pair
-from autohop.reasoning.loop import Budget
-from autohop.reasoning.writer import check_writer
+from autohop.pipeline import Pipeline, assemble
 
 _LIBRARIES = ("ctranslate2", "numpy", "tokenizers")
+_RECORDED = ("context_size", "dialect", "deadline", "max_searches", "top_k", "recall")
 _SERVER_WORKERS = 4
 
 
 @dataclass(frozen=True)
 class Setup:
     collection: Collection
-    budget: Budget = field(default_factory=Budget)
+    config: Config
     rounds: int = 3
-    deadline: float | None = None
-    model_name: str | None = None
-    base_url: str | None = None
-    context_size: int | None = None
-    dialect: str | None = None
-    system_prompt: str | None = None
     wanted_workers: int | None = None
-    writer_name: str | None = None
 
     @property
     def workers(self) -> int:
         """A question for each core is quicker than all cores on one question."""
         if self.wanted_workers:
             return self.wanted_workers
-        if self._folder:
-            return cores() if read_manifest(self._folder).architecture == "flan-t5" else 1
-        return 1 if str(self.model_name).startswith("hf:") else _SERVER_WORKERS
+        if folder := folder_of(self._model):
+            return cores() if read_manifest(folder).architecture == "flan-t5" else 1
+        return 1 if self._model.startswith("hf:") else _SERVER_WORKERS
 
-    def model(self, method: str) -> Model:
-        if self.model_name == LARGE:
-            large = large_reader(self.workers)
-            return (
-                Pair(trained_model(BUILT_IN, self.workers), large) if method in TRAINED else large
-            )
-        if self._folder:
-            return trained_model(self._folder, self.workers, method in TRAINED, self.context_size)
-        return self._chat_model
-
-    def writer(self, method: str) -> Model | None:
+    def pipeline(self, method: str) -> Pipeline:
         """The baselines are left as their authors defined them."""
-        if not self.writer_name or method not in TRAINED:
-            return None
-        return check_writer(self._loaded(self.writer_name))
-
-    @cached_property
-    def _chat_model(self) -> Model:
-        return self._loaded(self.model_name)
-
-    def _loaded(self, name: str | None) -> Model:
-        return load_model(name, base_url=self.base_url, context_size=self.context_size)
+        tuned = method_named(method).tuned
+        config = self.config if tuned else self.config | {"writer": None}
+        return assemble(config, self.workers, tuned, short=True)
 
     def settings(self, method: str) -> dict[str, object]:
         """All that may change an answer. Saved results are used again only if it is the same."""
-        prompt = self.system_prompt and _digest(self.system_prompt.encode())
-        writer = self.writer_name if method in TRAINED else None
+        config, known = dict(self.config), method_named(method)
+        prompt, writer = self.config["system_prompt"], known.tuned and config["writer"]
         return {
             "autohop": version("autohop"),
-            "weights": self._weights(method),
-            **({"writer": self._located(writer)} if writer else {}),
-            "context_size": self.context_size,
-            "dialect": self.dialect,
-            "system_prompt_sha256": prompt,
+            "weights": self._weights(known.tuned),
+            **({"writer": self._located(str(writer))} if writer else {}),
+            "system_prompt_sha256": prompt and hashlib.sha256(prompt.encode()).hexdigest()[:12],
             "rounds": self.rounds,
-            "deadline": self.deadline,
-            **asdict(self.budget),
-            "code_sha256": method_named(method)[1],
-            **({} if method in SEARCHLESS else self.collection.settings),
+            **{name: config[name] for name in _RECORDED},
+            "code_sha256": function_of(method)[1],
+            **(self.collection.settings if known.searches else {}),
         }
 
     def circumstances(self) -> dict[str, object]:
@@ -107,43 +71,37 @@ class Setup:
         }
 
     @property
-    def _folder(self) -> Path | None:
-        folder = BUILT_IN if self.model_name == LARGE else Path(self.model_name or BUILT_IN)
-        return folder if folder.is_dir() else None
+    def _model(self) -> str:
+        return str(self.config["model"] or "")
 
     def _located(self, model: str) -> str:
         """The name, with its server's address if it has one."""
         provider, _, name = model.partition(":")
-        if provider not in ("ollama", "openai", "anthropic") or not name:
+        if provider not in PROVIDERS or not name:
             return model
-        from autohop.models.endpoint import endpoint
+        from autohop.models.remote.endpoint import endpoint
 
-        return f"{model} at {endpoint(provider, self.base_url)}"
+        return f"{model} at {endpoint(provider, self.config['base_url'])}"
 
-    def _weights(self, method: str) -> str:
-        if not self._folder:
-            return self._located(str(self.model_name))
-        manifest = read_manifest(self._folder)
-        is_large = self.model_name == LARGE
-        if method not in TRAINED:
-            return LARGE_READER if is_large else manifest.base
+    def _weights(self, tuned: bool) -> str:
+        if not (folder := folder_of(self._model)):
+            return self._located(self._model)
+        manifest, larger = read_manifest(folder), BUILT_INS.get(self._model)
+        if not tuned:
+            return larger or manifest.base
         digest = hashlib.sha256()
-        for path in sorted(self._folder.glob("*.safetensors")):
+        for path in sorted(folder.glob("*.safetensors")):
             with path.open("rb") as file:
                 hashlib.file_digest(file, lambda: digest)
         change = "fine-tuning" if manifest.whole else "adapter"
         weights = f"{manifest.base} + {change} {digest.hexdigest()[:12]}"
-        return f"{weights}, with {LARGE_READER}" if is_large else weights
+        return f"{weights}, with {larger}" if larger else weights
 
 
-def method_named(name: str) -> tuple[Method, str | None]:
+def function_of(name: str) -> tuple[Function, str | None]:
     """The method, with a digest of its code if that isn't autohop's."""
     if name in METHODS:
-        return METHODS[name], None
+        return resolve_name(f"{__package__}.methods{METHODS[name].function}"), None
     if ":" not in name:
         raise UsageError(f"no method {name!r}: choose from {', '.join(METHODS)} or module:object")
     return load_object(name)
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:12]

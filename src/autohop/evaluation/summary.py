@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from autohop.evaluation import scores
+from autohop.datasets import scores
 from autohop.evaluation.results import Result, Run
 
 Interval = tuple[float, float]

@@ -1,19 +1,22 @@
 """What a method works with on one question, and the record of what it did."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from autohop.documents.passage import Passage
 from autohop.errors import ModelError, Stopped
+from autohop.grounding.checker import Note
+from autohop.models.fitting import fitted
+from autohop.models.meter import Meter
 from autohop.models.model import Message, Reply, Request
-from autohop.reasoning.citations import support
+from autohop.reasoning.actions import Conclude
 from autohop.reasoning.dialect import Dialect
-from autohop.reasoning.loop import Budget
-from autohop.reasoning.meter import Meter
-from autohop.reasoning.plan_read_format import excerpt
+from autohop.reasoning.dialects.plan_read.prompts import excerpt
+from autohop.reasoning.loop import result
+from autohop.reasoning.referee import Budget
 from autohop.reasoning.trace import Answer, Step, StopReason, Trace
 from autohop.search.retriever import MAX_QUERY_CHARS, Retriever, retrieve
-from autohop.text import inert, one_line
+from autohop.text import one_line, sanitised
 
 ANSWER_TOKENS = 32
 _SMALL_CONTEXT = 1024
@@ -62,16 +65,15 @@ class Workbench:
         if not is_small:  # A chat model may think before it answers.
             max_tokens = max(max_tokens, self.model.context_size // 16)
         texts = [
-            excerpt(self.trace.question, p) if is_small else inert(f"{p.caption}: {p.text}")
+            excerpt(self.trace.question, p) if is_small else sanitised(f"{p.caption}: {p.text}")
             for p in passages
         ]
-        for count in range(len(texts), -1, -1):
-            filled = prompt.replace("{passages}", "\n".join(texts[:count]), 1).strip()
-            if self.model.count_tokens(filled) + max_tokens <= self.model.context_size:
-                break
-        return self.model.complete(Request((Message("user", filled),), max_tokens, scored=scored))
+        cuts = ("\n".join(texts[:count]) for count in range(len(texts), -1, -1))
+        filled = ((Message("user", prompt.replace("{passages}", cut, 1).strip()),) for cut in cuts)
+        messages = fitted(filled, self.model, max_tokens, framing=0, strict=False)
+        return self.model.complete(Request(messages, max_tokens, scored=scored))
 
-    def attempt(self, method: "Method") -> Answer:
+    def attempt(self, method: "Function") -> Answer:
         """Whatever goes wrong costs this question alone."""
         try:
             text = method(self.trace.question, self)
@@ -89,14 +91,12 @@ class Workbench:
             return self._unanswered("not_found" if text is None else "unparsable")
         searched = self.trace.passages()
         given = () if searched else tuple(self._read)
-        citations = support(text, self._read or searched, self.trace.question)
-        steps = self.trace.then(Step("answer", "", passages=given)).steps
-        usage = self.model.usage(self.trace.count("search"))
-        return Answer(text.strip(), bool(citations), "answered", None, citations, steps, usage)
+        citations = self.dialect.checker.support(text, self._read or searched, self.trace.question)
+        answer = Conclude(text.strip(), (Note(text, citations),))
+        return result(answer, None, self.trace.then(Step("answer", "", passages=given)), self.model)
 
     def _unanswered(self, reason: StopReason, error: str | None = None) -> Answer:
-        usage = self.model.usage(self.trace.count("search"))
-        return Answer(None, False, reason, error, (), self.trace.steps, usage)
+        return replace(result(reason, error, self.trace, self.model), citations=())
 
 
-Method = Callable[[str, Workbench], str | Answer | None]
+Function = Callable[[str, Workbench], str | Answer | None]

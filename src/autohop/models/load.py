@@ -7,82 +7,84 @@ from pathlib import Path
 from autohop.errors import ModelError, UsageError, needs_extra
 from autohop.models.manifest import read_manifest
 from autohop.models.model import Model
-from autohop.models.pair import Pair
 
 BUILT_IN = Path(__file__).with_name("built_in")
-LARGE = "built-in:large"
-LARGE_READER = "google/flan-t5-large"
+BUILT_INS = {"": None, "built-in:large": "google/flan-t5-large"}
+"""The built-in model's names, each with the untuned model that takes its hard readings."""
+PROVIDERS = ("ollama", "openai", "anthropic")
 DIALECT_VERSIONS = {"plan-read": 1, "short-chat": 1}
 """The newest version of each dialect that a trained model may record."""
 
+Name = str | PathLike[str] | None
+
 
 def load_model(
-    name: str | PathLike[str] | None = None,
-    *,
-    base_url: str | None = None,
-    context_size: int | None = None,
+    name: Name = None, *, base_url: str | None = None, context_size: int | None = None
 ) -> Model:
     """The built-in model, or one by name.
 
     A name is built-in:large, a folder made by `train`, or hf:, ollama:, openai: or anthropic:NAME.
     """
-    provider, _, model = str(name).partition(":")
-    if provider in ("ollama", "openai", "anthropic") and model:
-        from autohop.models.server import ServerModel
+    return load(name, base_url, context_size)
+
+
+def load(
+    name: Name, base_url: str | None, context_size: int | None, callers: int = 1, tuned: bool = True
+) -> Model:
+    """`callers` will use it at once. Unless `tuned`, a trained model's base stands in for it."""
+    provider, _, model = (name := str(name or "")).partition(":")
+    if provider in PROVIDERS and model:
+        from autohop.models.remote.chat import ServerModel
 
         return ServerModel(provider, model, base_url, context_size)
-    if not name:
-        return _built_in()
-    if name == LARGE:
-        return _large()
     if provider == "hf" and model:
         with needs_extra("train"):
-            from autohop.models.causal import CausalModel
+            from autohop.models.transformers.causal import CausalModel
         return CausalModel(model, context_size=context_size)
+    if name in BUILT_INS:
+        shared = callers == 1 and tuned  # An evaluation's would keep their threads for good.
+        return (_built_in if shared else _built_in.__wrapped__)(BUILT_INS[name], callers, tuned)
     if not Path(name).is_dir():
         raise UsageError(
-            f"no model {str(name)!r}: name {LARGE} or a folder made by `autohop train`, or put "
+            f"no model {name!r}: name built-in:large or a folder made by `autohop train`, or put "
             "hf:, ollama:, openai: or anthropic: before a model's name"
         )
-    return trained_model(Path(name), context_size=context_size)
+    return _trained(Path(name), callers, tuned, context_size)
+
+
+def folder_of(name: str) -> Path | None:
+    """Where a trained model's manifest is."""
+    return BUILT_IN if name in BUILT_INS else Path(name) if Path(name).is_dir() else None
 
 
 @cache
-def _built_in() -> Model:
-    return trained_model(BUILT_IN)
+def _built_in(larger: str | None, callers: int, tuned: bool) -> Model:
+    from autohop.models.local.t5 import T5Model
+
+    if larger and not tuned:
+        return T5Model(larger, callers=callers)
+    model = _trained(BUILT_IN, callers, tuned, None)
+    if larger and isinstance(model, T5Model):
+        model.larger = T5Model(larger, callers=callers)
+    return model
 
 
-@cache
-def _large() -> Model:
-    return Pair(_built_in(), large_reader())
-
-
-def large_reader(callers: int = 1) -> Model:
-    """The untuned model to which `built-in:large` passes its hard readings."""
-    from autohop.models.t5 import T5Model
-
-    return T5Model(LARGE_READER, callers=callers)
-
-
-def trained_model(
-    folder: Path, callers: int = 1, adapted: bool = True, context_size: int | None = None
-) -> Model:
-    """The model in a folder made by `train`, or its base if it isn't to be `adapted`."""
+def _trained(folder: Path, callers: int, tuned: bool, context_size: int | None) -> Model:
     manifest = read_manifest(folder)
     if manifest.dialect_version > DIALECT_VERSIONS.get(manifest.dialect, 0):
         raise ModelError(
             f"{folder} speaks version {manifest.dialect_version} of the dialect "
             f"{manifest.dialect}: upgrade autohop to use it"
         )
-    name = str(folder.resolve()) if adapted and manifest.whole else manifest.base
-    adapter = folder if adapted and not manifest.whole else None
+    name = str(folder.resolve()) if tuned and manifest.whole else manifest.base
+    adapter = folder if tuned and not manifest.whole else None
     if manifest.architecture == "flan-t5":
-        from autohop.models.t5 import T5Model
+        from autohop.models.local.t5 import T5Model
 
         return T5Model(name, adapter, manifest.dialect, callers)
     with needs_extra("train"):
-        from autohop.models.causal import CausalModel
-        from autohop.models.seq2seq import Seq2SeqModel
+        from autohop.models.transformers.causal import CausalModel
+        from autohop.models.transformers.seq2seq import Seq2SeqModel
     if manifest.architecture == "causal":
         return CausalModel(name, adapter, folder, manifest.dialect, context_size)
     return Seq2SeqModel(name, adapter, manifest.dialect)

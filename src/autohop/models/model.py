@@ -1,6 +1,6 @@
 """What the loop needs from a language model."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -32,8 +32,6 @@ class Request:
     """Ask for the reply's `tokens`."""
     thinking: bool = False
     """Leave `<think>` passages in the reply."""
-    hard: bool = False
-    """Worth a larger model's time, if there is one."""
 
     @property
     def begun(self) -> str:
@@ -57,7 +55,14 @@ class Reply:
     tokens: tuple[Token, ...] = ()
 
 
+def flatten(messages: Iterable[Message]) -> str:
+    """For a model that knows no roles."""
+    return " ".join(message.content for message in messages)
+
+
 class Model(Protocol):
+    """It may also have `larger`, a model for hard calls that counts tokens as this one does."""
+
     @property
     def dialect(self) -> str:
         """The name of the dialect that the model speaks unless told otherwise."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from autohop.text import Growth, clean
+from autohop.text import Deltas, clean
 
 _TAGS = ("<think>", "</think>", "<thinking>", "</thinking>")
 
@@ -13,7 +13,7 @@ class VisibleText:
 
     def __init__(self, stop: Sequence[str], thinking: bool = False) -> None:
         self._stop, self._keeps_thinking = stop, thinking
-        self._growth = Growth()
+        self._deltas = Deltas()
         self.raw = ""
         self.text = ""
         self.stopped = False
@@ -29,8 +29,8 @@ class VisibleText:
         self.text, self.stopped = text[: min(cuts, default=None)].lstrip(), bool(cuts)
         begun = (m[:n] for m in (*_TAGS, *self._stop) for n in range(1, len(m)))
         held = max((len(start) for start in begun if self.text.endswith(start)), default=0)
-        return self._growth(self.text[: len(self.text) - held])
+        return self._deltas(self.text[: len(self.text) - held])
 
     def rest(self) -> str:
         """What was held back in case it began a tag or a stop sequence."""
-        return self._growth(self.text)
+        return self._deltas(self.text)

@@ -1,42 +1,17 @@
 """What the loop and a dialect say to each other."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Generator
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal
 
-from autohop.documents.passage import Passage
+from autohop.grounding.checker import Checker, Note
+from autohop.models.fitting import reply_tokens
+from autohop.models.meter import Meter
+from autohop.models.model import Message, Request
+from autohop.reasoning.actions import Decision
 from autohop.reasoning.events import Event
-from autohop.reasoning.meter import Meter
-from autohop.reasoning.trace import Note, Trace
-
-
-@dataclass(frozen=True)
-class Search:
-    """With `read`, it asks for what lies round that passage, or for the start of that document."""
-
-    query: str
-    read: Passage | str | None = None
-
-
-@dataclass(frozen=True)
-class Conclude:
-    """An answer, the `claims` that it makes, and the `hops` that led to it."""
-
-    text: str
-    claims: tuple[Note, ...]
-    hops: tuple[Note, ...] = ()
-
-    @property
-    def grounded(self) -> bool:
-        return bool(self.claims) and all(note.citations for note in self.claims + self.hops)
-
-
-@dataclass(frozen=True)
-class GiveUp:
-    """The documents don't say."""
-
-
-Decision = Search | Conclude | GiveUp
+from autohop.reasoning.trace import Trace
 
 
 @dataclass(frozen=True)
@@ -56,16 +31,36 @@ Fault = Literal["unparsable", "repeated", "unsupported"]
 """Why a turn has to be taken again."""
 
 
-class Dialect(Protocol):
-    """Renders a trace into a model's input, and parses the reply into a decision."""
+@dataclass(frozen=True)
+class Briefing:
+    checker: Checker
+    short: bool = False
+    """Ask for a bare answer, as a benchmark scores it, in place of prose."""
+    can_read: bool = False
+    """Whether the retriever can read on in a document."""
+    system_prompt: str | None = None
 
-    @property
-    def remembers_passages(self) -> bool:
-        """Whether the model still sees earlier passages, and so needn't be shown them again."""
 
+class Dialect(ABC):
+    """Renders a trace into a model's input, and parses the reply. Each serves one question."""
+
+    remembers_passages = False
+    """The model still sees earlier passages, and so needn't be shown them again."""
+    is_chat = False
+    """The model follows any instruction, so it can also write, teach and resolve a follow-up."""
+    is_terse = False
+    """The model answers in a few words, whatever is asked."""
+    needs_system_prompt = False
+
+    def __init__(self, briefing: Briefing) -> None:
+        self.briefing, self.checker = briefing, briefing.checker
+
+    @abstractmethod
     def turn(
         self, trace: Trace, model: Meter, stage: Stage, fault: Fault | None
     ) -> Generator[Event, None, Turn]: ...
 
     def recall(self, trace: Trace, query: str, model: Meter) -> str:
         """What the model itself has to say on `query`."""
+        prompt = f"From your own knowledge, write two or three sentences that answer this: {query}"
+        return model.complete(Request((Message("user", prompt),), reply_tokens(model))).text

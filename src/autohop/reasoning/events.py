@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from autohop.documents.passage import Passage
-from autohop.reasoning.trace import Answer, Note
+from autohop.grounding.checker import Note
+from autohop.reasoning.trace import Answer
 
 
 @dataclass(frozen=True)

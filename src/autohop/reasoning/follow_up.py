@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from autohop.errors import ModelError, Stopped
+from autohop.models.fitting import reply_tokens
+from autohop.models.meter import Meter
 from autohop.models.model import Message, Request
-from autohop.reasoning.chat import reply_tokens
 from autohop.reasoning.events import Event, Reasoning
 from autohop.reasoning.loop import result
-from autohop.reasoning.meter import Meter
 from autohop.reasoning.trace import Trace
 from autohop.search.retriever import MAX_QUERY_CHARS
-from autohop.text import inert, words
+from autohop.text import sanitised, words
 
 History = Sequence[tuple[str, str]]
 """Earlier questions with their answers, oldest first."""
@@ -43,7 +43,7 @@ def following(
 def _standalone(history: History, question: str, model: Meter) -> str:
     room = min(model.context_size // (2 * _EXCHANGES), 800)
     lines = [
-        f"Question: {inert(asked)[:room]}\nAnswer: {inert(said)[:room]}"
+        f"Question: {sanitised(asked)[:room]}\nAnswer: {sanitised(said)[:room]}"
         for asked, said in history[-_EXCHANGES:]
     ]
     prompt = "\n\n".join([*lines, f"Last question: {question}"])

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from autohop.reasoning.compare import Comparison
+from autohop.reasoning.actions import Compare
 from autohop.reasoning.trace import Trace
 
 
@@ -29,7 +29,7 @@ def concluded(answer: str) -> str:
     return f"Nothing more is needed: the answer is {answer.rstrip('.')}."
 
 
-def compared(comparison: Comparison, values: Sequence[str], result: str) -> str:
+def compared(comparison: Compare, values: Sequence[str], result: str) -> str:
     sides = " and ".join(f"{o} ({v})" for o, v in zip(comparison.options, values, strict=True))
     if comparison.operator == "same":
         return f"Comparing {sides}: they {'are the same' if result == 'yes' else 'differ'}."

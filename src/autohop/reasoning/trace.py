@@ -1,10 +1,11 @@
 """The record of a question: what was searched, found, noted and answered."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from autohop.documents.passage import Passage
+from autohop.grounding.checker import Citation, Note
 from autohop.text import words
 
 FORMAT_VERSION = 1
@@ -12,29 +13,6 @@ FORMAT_VERSION = 1
 StopReason = Literal[
     "answered", "not_found", "budget", "repeated", "unparsable", "deadline", "cancelled", "error"
 ]
-
-
-@dataclass(frozen=True)
-class Citation:
-    """A sentence cut from a passage, and where to find it."""
-
-    source: str
-    location: str
-    quote: str
-    passage_id: str
-
-
-@dataclass(frozen=True)
-class Note:
-    """Something that the model says, with the quotations that bear it out, if any do."""
-
-    text: str
-    citations: tuple[Citation, ...] = ()
-
-
-def citations_of(notes: Iterable[Note]) -> tuple[Citation, ...]:
-    """Each quotation once, in order."""
-    return tuple(dict.fromkeys(citation for note in notes for citation in note.citations))
 
 
 @dataclass(frozen=True)
@@ -54,11 +32,12 @@ class Step:
             record["reasoning"],
             record["query"],
             tuple(Passage(**passage) for passage in record["passages"]),
-            tuple(
-                Note(note["text"], tuple(Citation(**citation) for citation in note["citations"]))
-                for note in record["notes"]
-            ),
+            tuple(map(Note.from_dict, record["notes"])),
         )
+
+
+class ReadStep(Step):
+    """A step that leafed through a document. It counts as a search."""
 
 
 @dataclass(frozen=True)

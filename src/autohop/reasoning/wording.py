@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 from autohop.documents.passage import Passage
-from autohop.reasoning.trace import Answer, Citation
+from autohop.grounding.checker import Citation
+from autohop.reasoning.trace import Answer
 from autohop.text import one_line
 
 _NO_ANSWER = {
@@ -44,7 +45,7 @@ def near(source: str) -> str:
 def markdown(result: Answer) -> str:
     """A model's prose keeps its lists and emphasis, but can't bring a link, a picture or HTML."""
     parts = [re.sub(r"[\\<]|(?<=\])[(:]", r"\\\g<0>", headline(result))]
-    parts += [f"*{caveat(result)}*"] * bool(caveat(result))
+    parts += [f"*{caveat(result)}*"] if caveat(result) else []
     if result.citations:
         parts.append("Sources:" if result.answer else "Evidence so far:")
         quotes = (f"“{one_line(c.quote)}” ({place(c)})" for c in result.citations)

@@ -20,10 +20,10 @@ class Embedder(Protocol):
 @cache
 def _load(name: str) -> Embedder:
     if name.startswith(("ollama:", "openai:")):
-        from autohop.models.embedding_server import EmbeddingServer
+        from autohop.models.remote.embedder import EmbeddingServer
 
         return EmbeddingServer(name)
-    from autohop.models.bert import BertEmbedder
+    from autohop.models.local.bert import BertEmbedder
 
     return BertEmbedder(name)
 

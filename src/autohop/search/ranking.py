@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from autohop.documents.passage import Passage
-from autohop.search.store import bigrams
+from autohop.search.stores.store import bigrams
 from autohop.text import STOP_WORDS, one_line, words
 
 KEYWORD_WEIGHT = 0.3

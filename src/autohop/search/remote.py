@@ -7,7 +7,7 @@ import httpx
 from autohop.documents.corpus import as_passage
 from autohop.documents.passage import Passage
 from autohop.errors import AutohopError, UsageError
-from autohop.models.endpoint import Endpoint
+from autohop.models.remote.endpoint import Endpoint
 
 
 class RemoteRetriever:

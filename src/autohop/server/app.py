@@ -49,7 +49,7 @@ def _api(service: Service, policy: Policy) -> FastAPI:
         exception_handlers=dict.fromkeys(replies.FAILURES, replies.failed),
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
-    for router in (routes.asking, routes.documents, chat_completions, search_r1):
+    for router in (routes.asking, routes.managing, chat_completions, search_r1):
         app.include_router(router(service))
     app.mount("/page", StaticFiles(directory=PAGE))
     app.add_api_route("/", lambda: FileResponse(PAGE / "index.html"), include_in_schema=False)

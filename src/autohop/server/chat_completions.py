@@ -16,7 +16,7 @@ from autohop.reasoning.events import Corrected, Found, Noted, Reasoning, Recalle
 from autohop.reasoning.trace import Answer
 from autohop.search.retriever import check_question
 from autohop.server.replies import EVENT_STREAM, sse, streamed, unless_left
-from autohop.server.service import Events, Exchange, Filters, Question, Service
+from autohop.server.service import AskRequest, Events, Exchange, Filters, Service
 from autohop.text import clean, one_line
 
 NAME = "autohop"
@@ -49,7 +49,7 @@ class Chat(Filters):
     stream: bool | None = False
     stream_options: StreamOptions | None = None
 
-    def question(self) -> Question:
+    def question(self) -> AskRequest:
         said = [message for message in self.messages if message.role in ("user", "assistant")]
         if not said or said[-1].role != "user":
             raise UsageError("the last message has to be the user's question")
@@ -59,7 +59,7 @@ class Chat(Filters):
             if (asked.role, answered.role) == ("user", "assistant")
         ]
         question = check_question(said[-1].text)
-        return Question(question=question, history=history, source=self.source, where=self.where)
+        return AskRequest(question=question, history=history, source=self.source, where=self.where)
 
 
 def chat_completions(service: Service) -> APIRouter:

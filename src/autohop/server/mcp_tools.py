@@ -14,10 +14,11 @@ from starlette.exceptions import HTTPException
 
 from autohop.documents.passage import Passage
 from autohop.errors import AutohopError, ModelError
+from autohop.grounding.checker import Citation
 from autohop.reasoning.events import Searching
-from autohop.reasoning.trace import Answer, Citation, StopReason
+from autohop.reasoning.trace import Answer, StopReason
 from autohop.server.replies import unless_left
-from autohop.server.service import Events, Globs, Metadata, Query, Question, Service, Text
+from autohop.server.service import AskRequest, Events, Globs, Metadata, Query, Service, Text
 
 Source = Annotated[Text | Globs, Field(description="Only files that match a glob, such as *.pdf.")]
 
@@ -46,7 +47,7 @@ def tools(service: Service) -> MCPServer[Any]:
         The question has to stand alone. Citations are verbatim quotations. `answer` is null if the
         documents don't say, and `grounded` is false if some of it has no quotation behind it.
         """
-        asked = Question(question=question, source=_listed(source), where=where)
+        asked = AskRequest(question=question, source=_listed(source), where=where)
         work = _brief(service.ask(asked), context)
         # Over HTTP, the SDK stops a call for a client that has left only in the newest protocol.
         request = context.request_context.request

@@ -13,9 +13,9 @@ from starlette.exceptions import HTTPException
 
 from autohop.errors import AutohopError, ModelError, Unreadable, UsageError
 from autohop.reasoning.trace import Answer
-from autohop.server.lane import Busy
+from autohop.server.documents import Missing
+from autohop.server.pool import Busy
 from autohop.server.service import Events
-from autohop.server.shelf import Missing
 from autohop.text import clean
 
 T = TypeVar("T")
@@ -81,7 +81,7 @@ async def last_of(events: Events) -> Answer:
 
 def sse(data: object, event: str | None = None) -> str:
     """JSON in ASCII has nothing that any client takes for the end of a line."""
-    return f"event: {event}\n" * bool(event) + f"data: {json.dumps(data)}\n\n"
+    return (f"event: {event}\n" if event else "") + f"data: {json.dumps(data)}\n\n"
 
 
 def streamed(messages: AsyncIterable[str]) -> StreamingResponse:

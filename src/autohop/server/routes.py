@@ -11,12 +11,22 @@ from fastapi import Query as Parameter
 from fastapi.responses import JSONResponse
 
 from autohop.documents.passage import Passage
-from autohop.reasoning import wording
+from autohop.reasoning import events, wording
 from autohop.reasoning.events import Event
 from autohop.reasoning.trace import Answer
-from autohop.search.catalogue import Entry, Excerpt
+from autohop.search.index.catalogue import Entry, Excerpt
 from autohop.server.replies import EVENT_STREAM, last_of, sse, streamed, unless_left
-from autohop.server.service import Query, Question, Service, Started
+from autohop.server.service import AskRequest, Query, Service, Started
+
+_EVENT_NAMES: dict[type, str] = {
+    events.Reasoning: "reasoning",
+    events.Searching: "searching",
+    events.Found: "found",
+    events.Noted: "noted",
+    events.Recalled: "recalled",
+    events.Corrected: "corrected",
+    Answer: "answer",
+}
 
 
 @dataclass(frozen=True)
@@ -56,18 +66,18 @@ def asking(service: Service) -> APIRouter:
     router, release = APIRouter(tags=["Asking"]), version("autohop")
 
     @router.post("/ask", response_model=Result, responses={200: {"content": {EVENT_STREAM: {}}}})
-    async def ask(question: Question, request: Request) -> Response:
+    async def ask(question: AskRequest, request: Request) -> Response:
         """Answer a question. With `stream`, the events are `started`, `reasoning`, `searching`,
         `found`, `noted`, `recalled` and `corrected`, and at the end `answer` or `error`."""
-        events = service.ask(question)
+        steps = service.ask(question)
         if not question.stream and request.headers.get("accept") != EVENT_STREAM:
-            return JSONResponse(_fields(await unless_left(request, last_of(events))))
-        started = await unless_left(request, anext(events))
+            return JSONResponse(_fields(await unless_left(request, last_of(steps))))
+        started = await unless_left(request, anext(steps))
 
         async def messages() -> AsyncIterator[str]:
             yield sse(_fields(started), "started")
-            async for event in events:
-                yield sse(_fields(event), type(event).__name__.lower())
+            async for event in steps:
+                yield sse(_fields(event), _EVENT_NAMES[type(event)])
 
         return streamed(messages())
 
@@ -79,16 +89,16 @@ def asking(service: Service) -> APIRouter:
     @router.get("/health")
     async def health() -> Health:
         """Needs no key."""
-        return Health("ok", release, service.takes_follow_ups, service.questions.load)
+        return Health("ok", release, service.pipeline.takes_follow_ups, service.questions.load)
 
     return router
 
 
-def documents(service: Service) -> APIRouter:
-    router, shelf = APIRouter(tags=["Documents"]), service.shelf
+def managing(service: Service) -> APIRouter:
+    router, documents = APIRouter(tags=["Documents"]), service.documents
 
     def described(entry: Entry) -> Document:
-        return Document(**asdict(entry), uploaded=Path(entry.source).parent == shelf.uploads)
+        return Document(**asdict(entry), uploaded=Path(entry.source).parent == documents.uploads)
 
     @router.get("/documents")
     async def list_documents(
@@ -99,28 +109,32 @@ def documents(service: Service) -> APIRouter:
         """Uploads first, and then the rest by path."""
 
         def listing() -> Listing:
-            every, uploads = shelf.entries(), str(shelf.uploads)
+            every, uploads = documents.entries(), str(documents.uploads)
             matching = [each for each in every if match.casefold() in each.source.casefold()]
             matching.sort(key=lambda each: not each.source.startswith(uploads))
             page = list(map(described, matching[offset : offset + limit]))
-            return Listing(page, len(matching), sum(e.passages for e in every), shelf.unembedded())
+            return Listing(
+                page, len(matching), sum(e.passages for e in every), documents.unembedded()
+            )
 
         return await service.lookups.run(listing)
 
     @router.post("/documents", status_code=201)
     async def upload(file: UploadFile) -> Document:
         """Store one file beside the index. The reply comes when it can be searched."""
-        return described(await service.changes.run(shelf.upload, file.filename or "", file.file))
+        return described(
+            await service.changes.run(documents.upload, file.filename or "", file.file)
+        )
 
     @router.delete("/documents", status_code=204)
     async def remove(source: str) -> None:
         """Take a document out of the index. Only an upload is deleted from the disk."""
-        await service.changes.run(shelf.remove, source)
+        await service.changes.run(documents.remove, source)
 
     @router.get("/passage")
     async def passage(source: str, id: str) -> Excerpt:
         """A passage in its document, from the text that the index holds."""
-        return await service.lookups.run(shelf.excerpt, source, id)
+        return await service.lookups.run(documents.excerpt, source, id)
 
     return router
 

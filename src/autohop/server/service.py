@@ -2,20 +2,20 @@
 
 import threading
 from collections.abc import AsyncGenerator, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from autohop.api import Options, stream
 from autohop.background import relayed
+from autohop.config import OPTIONS, Option
 from autohop.defaults import SearchMode
 from autohop.documents.passage import Passage
-from autohop.models.model import Model
+from autohop.pipeline import Pipeline
 from autohop.reasoning.events import Event
-from autohop.search.retriever import MAX_QUERY_CHARS
-from autohop.server.lane import Lane
-from autohop.server.shelf import Shelf
+from autohop.search.retriever import MAX_QUERY_CHARS, check_question
+from autohop.server.documents import Documents
+from autohop.server.pool import BoundedPool
 
 Text = Annotated[str, Field(min_length=1, max_length=MAX_QUERY_CHARS)]
 Globs = Annotated[
@@ -48,16 +48,22 @@ class Exchange(BaseModel):
     answer: str
 
 
-class Question(Narrowing):
+def _field(option: Option) -> Any:
+    bounds: dict[str, Any] = {"ge" if option.min else "gt": option.min, "le": option.per_request}
+    bounds = {} if option.kind is bool else bounds
+    return option.kind | None, Field(None, description=option.help, **bounds)
+
+
+_PER_REQUEST = {name: _field(each) for name, each in OPTIONS.items() if each.per_request}
+_Choices: Any = create_model("Choices", __base__=Narrowing, **_PER_REQUEST)
+
+
+class AskRequest(_Choices):
     """What is left out is as the server was started."""
 
     question: Text = Field(examples=["Who insures the firm that maintains our lifts?"])
     history: list[Exchange] = Field([], description="What a follow-up follows, oldest first.")
     stream: bool = Field(False, description="Send each step as a server-sent event.")
-    top_k: int | None = Field(None, ge=1, le=100)
-    max_searches: int | None = Field(None, ge=1, le=50)
-    recall: bool | None = None
-    deadline: float | None = Field(None, gt=0, le=86400, description="In seconds.")
 
 
 @dataclass(frozen=True)
@@ -71,30 +77,23 @@ Events = AsyncGenerator[Started | Event, None]
 
 
 class Service:
-    def __init__(
-        self, shelf: Shelf, model: Model, options: Options, workers: int, queue: int
-    ) -> None:
-        self.shelf, self._options = shelf, options.copy()
-        self._options["model"] = model
-        stream("Wrong options fail here.", lambda query: [], **self._options)
-        dialect = options.get("dialect") or model.dialect
-        self.takes_follow_ups = dialect == "chat" or bool(options.get("writer"))
-        self.questions = Lane("questions", workers, queue)
-        self.lookups = Lane("searches", 4, 256)
-        self.changes = Lane("uploads and removals", 1, 16)
+    def __init__(self, documents: Documents, pipeline: Pipeline, workers: int, queue: int) -> None:
+        self.documents, self.pipeline = documents, pipeline
+        self.questions = BoundedPool("questions", workers, queue)
+        self.lookups = BoundedPool("searches", 4, 256)
+        self.changes = BoundedPool("uploads and removals", 1, 16)
 
-    def ask(self, asked: Question) -> Events:
+    def ask(self, asked: AskRequest) -> Events:
         """Whatever is wrong with the question is raised before the first event."""
 
         def produce(left: threading.Event) -> Iterator[Started | Event]:
-            view = self.shelf.view(asked.search, asked.source, asked.where)
-            chosen = asked.model_dump(
-                include={"top_k", "max_searches", "recall"}, exclude_none=True
-            )
-            deadlines = filter(None, (asked.deadline, self._options.get("deadline")))
-            chosen |= {"cancel": left, "deadline": min(deadlines, default=None)}
-            chosen["history"] = [(each.question, each.answer) for each in asked.history]
-            events = stream(asked.question, view, **{**self._options, **chosen})
+            view = self.documents.view(asked.search, asked.source, asked.where)
+            chosen: Any = asked.model_dump(include={*_PER_REQUEST}, exclude_none=True)
+            deadlines = filter(None, (chosen.get("deadline"), self.pipeline.config["deadline"]))
+            chosen["deadline"] = min(deadlines, default=None)
+            pipeline = replace(self.pipeline, config=self.pipeline.config | chosen)
+            history = [(each.question, each.answer) for each in asked.history]
+            events = pipeline.stream(check_question(asked.question), view, history, left)
             yield Started(view.mode)
             yield from events
 
@@ -108,11 +107,11 @@ class Service:
         self, queries: Sequence[str], k: int, narrowing: Narrowing
     ) -> list[list[Passage]]:
         def produce(_: threading.Event) -> Iterator[list[Passage]]:
-            view = self.shelf.view(narrowing.search, narrowing.source, narrowing.where)
+            view = self.documents.view(narrowing.search, narrowing.source, narrowing.where)
             return (view(query, k) if query else [] for query in queries)
 
         return [hits async for hits in relayed(produce, self.lookups)]
 
     def close(self) -> None:
-        for lane in (self.questions, self.lookups, self.changes):
-            lane.shutdown()
+        for pool in (self.questions, self.lookups, self.changes):
+            pool.shutdown()

@@ -1,1 +1,1 @@
-"""Questions to dialogues, and dialogues to a model."""
+"""Dialogues to a model."""

@@ -8,11 +8,11 @@ import peft
 import torch
 import transformers
 
+from autohop.datasets.dialogues import Dialogue
 from autohop.errors import UsageError
-from autohop.models import pretrained
 from autohop.models.manifest import Architecture
+from autohop.models.transformers import pretrained
 from autohop.training.batches import Pair
-from autohop.training.dialogues import Dialogue
 from autohop.training.encoding import encode_calls, encode_chat
 from autohop.training.examples import chats
 from autohop.training.settings import Settings

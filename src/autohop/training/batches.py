@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Sequence
 
-from autohop.training.dialogues import Dialogue
+from autohop.datasets.dialogues import Dialogue
 
 Pair = tuple[list[int], list[int]]
 """The token ids that go in, and the labels."""

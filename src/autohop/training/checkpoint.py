@@ -1,20 +1,23 @@
 """The file from which a stopped run goes on as if it had never stopped."""
 
-import hashlib
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import torch
 
 from autohop.errors import AutohopError
+from autohop.fingerprint import Record, fingerprint
 from autohop.training.batches import Batch
+from autohop.training.distributed import ProcessGroup, placed_like
 from autohop.training.settings import Settings
-from autohop.training.team import Team, placed_like
 
 FILE_NAME = "checkpoint.pt"
 FORMAT_VERSION = 2
-_VERSION_1_SETTINGS = ("base", "epochs", "learning_rate", "rank", "reading_tokens", "seed")
+_VERSION_1_SETTINGS = "base epochs learning_rate rank reading_tokens seed"
+_VERSION_2_SETTINGS = f"""{_VERSION_1_SETTINGS} full validation max_tokens batch_tokens accumulation
+    precision gradient_checkpointing fsdp checkpoint_steps"""
+"""Any other setting shows in the batches."""
 
 
 @dataclass
@@ -47,13 +50,13 @@ class Checkpoint:
         essence = replace(
             settings, checkpoint_steps=0, gradient_checkpointing=False, fsdp=False, accumulation=0
         )
-        self._run = expected = _digest(repr((essence, steps)))
+        self._run = expected = fingerprint(Record("Settings", essence, _VERSION_2_SETTINGS), steps)
         state, self._state = self._state, {}
         if not state:
             return Losses()
         if self.is_version_1:
-            known = ", ".join(f"{name}={asdict(settings)[name]!r}" for name in _VERSION_1_SETTINGS)
-            expected = _digest(f"(Settings({known}), {[each for step in steps for each in step]})")
+            known = Record("Settings", settings, _VERSION_1_SETTINGS)
+            expected = fingerprint(known, [each for step in steps for each in step])
             state |= {"weights": list(state["adapter"].values()), "validation": {}}
             state |= {"moments": state["optimizer"]["state"]}
         if state["run"] != expected:
@@ -71,22 +74,18 @@ class Checkpoint:
         optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
         return Losses(state["losses"], state["validation"])
 
-    def save(self, team: Team, optimizer: torch.optim.Optimizer, losses: Losses) -> None:
+    def save(self, group: ProcessGroup, optimizer: torch.optim.Optimizer, losses: Losses) -> None:
         state = {
             "version": FORMAT_VERSION,
             "run": self._run,
             "losses": losses.training,
             "validation": losses.validation,
-            "weights": [team.whole(weight) for weight in optimizer.param_groups[0]["params"]],
+            "weights": [group.whole(weight) for weight in optimizer.param_groups[0]["params"]],
             "moments": {
-                number: {name: team.whole(value) for name, value in each.items()}
+                number: {name: group.whole(value) for name, value in each.items()}
                 for number, each in optimizer.state_dict()["state"].items()
             },
         }
-        if team.leads:
+        if group.leads:
             torch.save(state, partial := self.path.with_suffix(".partial"))
             partial.replace(self.path)
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

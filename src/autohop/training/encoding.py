@@ -8,10 +8,10 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
+from autohop.datasets.dialogues import Dialogue
+from autohop.models.local.spelling import Speller
 from autohop.models.model import Message
-from autohop.models.spelling import Speller
 from autohop.training.batches import IGNORED, Pair
-from autohop.training.dialogues import Dialogue
 from autohop.training.examples import Example, planning, reading, reviewing
 
 

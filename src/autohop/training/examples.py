@@ -4,14 +4,14 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from autohop.datasets.dialogues import Dialogue
+from autohop.grounding.answers import is_verdict
 from autohop.models.model import Message
-from autohop.reasoning import chat_prompt
-from autohop.reasoning import plan_read_format as form
-from autohop.reasoning.citations import is_verdict
-from autohop.reasoning.dialect import GiveUp, Search
-from autohop.reasoning.reader import evidence
+from autohop.reasoning.actions import Conclude, GiveUp, Search
+from autohop.reasoning.dialects.chat.prompt import transcript
+from autohop.reasoning.dialects.plan_read import prompts
+from autohop.reasoning.dialects.plan_read.reader import evidence
 from autohop.text import has_phrase
-from autohop.training.dialogues import Dialogue
 
 
 @dataclass(frozen=True)
@@ -23,19 +23,19 @@ class Example:
 
 
 def planning(dialogue: Dialogue) -> Iterator[Example]:
-    ending: form.Plan = dialogue.comparison or dialogue.answer or GiveUp()
+    ending = dialogue.comparison or (Conclude(dialogue.answer) if dialogue.answer else GiveUp())
     for before, step in dialogue.trace.prefixes():
         plan = Search(step.query) if step.query else ending
-        yield Example(form.plan_prompt(before), form.write_plan(plan))
+        yield Example(prompts.plan_prompt(before), prompts.write_plan(plan))
 
 
 def reading(dialogue: Dialogue) -> Iterator[Example]:
     """Every step whose passages either bear out its note or gave none."""
     for step in dialogue.trace.steps:
-        passages = form.worth_reading(step.query or "", step.passages)
+        passages = prompts.worth_reading(step.query or "", step.passages)
         if step.query and passages and all(note.citations for note in step.notes):
-            reply = step.notes[0].text if step.notes else form.UNANSWERABLE
-            yield Example(form.read_prompt(step.query, passages), reply)
+            reply = step.notes[0].text if step.notes else prompts.UNANSWERABLE
+            yield Example(prompts.read_prompt(step.query, passages), reply)
 
 
 def reviewing(dialogue: Dialogue) -> Iterator[Example]:
@@ -45,9 +45,9 @@ def reviewing(dialogue: Dialogue) -> Iterator[Example]:
         return
     passages = evidence(trace)[: len(trace.notes()) + 1]
     random.Random(dialogue.id).shuffle(passages)  # Or the answer would always be in the same one.
-    shown = " ".join(form.excerpt(trace.question, passage) for passage in passages)
+    shown = " ".join(prompts.excerpt(trace.question, passage) for passage in passages)
     if passages and (is_verdict(answer) or has_phrase(answer, shown)):
-        yield Example(form.read_prompt(trace.question, passages, must_answer=True), answer)
+        yield Example(prompts.read_prompt(trace.question, passages, must_answer=True), answer)
 
 
 def chats(dialogue: Dialogue, dialect: str) -> Iterator[tuple[Message, ...]]:
@@ -60,4 +60,4 @@ def chats(dialogue: Dialogue, dialect: str) -> Iterator[tuple[Message, ...]]:
         for example in (*planning(dialogue), *reading(dialogue)):
             yield Message("user", example.prompt), Message("assistant", example.reply)
     elif dialogue.trace.count("search") and all(n.citations for n in dialogue.trace.notes()):
-        yield chat_prompt.transcript(dialogue.trace, dialogue.answer)
+        yield transcript(dialogue.trace, dialogue.answer)

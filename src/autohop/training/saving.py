@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from safetensors.torch import save_file
 
 from autohop.errors import AutohopError
-from autohop.models import pretrained
-from autohop.models.convert import ADAPTER_FILE
+from autohop.models.local.convert import ADAPTER_FILE
 from autohop.models.manifest import Manifest, read_manifest
+from autohop.models.transformers import pretrained
 from autohop.training.checkpoint import Losses
 
 

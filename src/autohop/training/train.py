@@ -10,6 +10,7 @@ from typing import Any
 import torch
 
 from autohop import progress
+from autohop.datasets.dialogues import Dialogue
 from autohop.errors import AutohopError
 from autohop.models.load import DIALECT_VERSIONS
 from autohop.models.manifest import FILE_NAME, Manifest
@@ -17,9 +18,8 @@ from autohop.training import saving
 from autohop.training.base import Base
 from autohop.training.batches import Batch, batches, hold_out
 from autohop.training.checkpoint import Checkpoint, Losses
-from autohop.training.dialogues import Dialogue
+from autohop.training.distributed import ProcessGroup
 from autohop.training.settings import Settings
-from autohop.training.team import Team
 
 _WARM_UP = 0.03
 _VALIDATIONS = 8
@@ -34,7 +34,7 @@ def train(dialogues: Sequence[Dialogue], out: Path, settings: Settings) -> Manif
     has_weights = any(out.glob("*.safetensors")) and not checkpoint.path.exists()
     if has_weights or (out / FILE_NAME).exists():
         raise AutohopError(f"{out} already holds a trained model: name another folder")
-    team, base = Team(settings), Base(settings)
+    group, base = ProcessGroup(settings), Base(settings)
     share = 0 if checkpoint.is_version_1 else settings.validation
     settings = replace(settings, learning_rate=base.learning_rate)
     pairs, held_out = map(base.encode, hold_out(dialogues, share, settings.seed))
@@ -43,29 +43,29 @@ def train(dialogues: Sequence[Dialogue], out: Path, settings: Settings) -> Manif
             f"there are no dialogues to train on: an example needs {base.longest} tokens at most, "
             "and for a causal model a quotation behind each note"
         )
-    if base.is_causal and team.leads and (unfit := sum(not base.encode([d]) for d in dialogues)):
+    if base.is_causal and group.leads and (unfit := sum(not base.encode([d]) for d in dialogues)):
         logging.getLogger("autohop").warning(
             "left out %d dialogues that are too long, or have a note with no quotation", unfit
         )
     plan = batches(pairs, base.size, settings.batch_tokens, settings.epochs, settings.seed)
-    stride = settings.accumulation * team.size
+    stride = settings.accumulation * group.size
     steps = [plan[first : first + stride] for first in range(0, len(plan), stride)]
     checks = batches(held_out, base.size, settings.batch_tokens, 1, settings.seed)
 
     torch.manual_seed(settings.seed)
-    model = base.trainable(team.bf16)
+    model = base.trainable(group.bf16)
     out.mkdir(parents=True, exist_ok=True)
-    losses = _fit(team.spread(model), steps, checks, settings, team, checkpoint)
-    weights = {name: team.whole(value) for name, value in saving.learned(model).items()}
-    team.disband()
-    if not team.leads:
+    losses = _fit(group.spread(model), steps, checks, settings, group, checkpoint)
+    weights = {name: group.whole(value) for name, value in saving.learned(model).items()}
+    group.close()
+    if not group.leads:
         return None
     facts = {
         "dialogues": len(dialogues),
         "examples": len(pairs),
         "tokens": sum(map(base.size, pairs)),
         "steps": len(steps),
-        "processes": team.size,
+        "processes": group.size,
         **asdict(settings),
         "final_loss": round(losses.recent(), 4),
         "validation_loss": round(losses.validation[len(steps)], 4) if checks else None,
@@ -82,7 +82,7 @@ def _fit(
     steps: list[list[Batch]],
     checks: list[Batch],
     settings: Settings,
-    team: Team,
+    group: ProcessGroup,
     checkpoint: Checkpoint,
 ) -> Losses:
     """The learning rate rises over the first steps, and then falls in a line to nothing."""
@@ -93,15 +93,15 @@ def _fit(
 
     def validate(done: int) -> None:
         if done in checked and done not in losses.validation:
-            losses.validation[done] = team.mean_loss(model, checks, "", learn=False)
+            losses.validation[done] = group.mean_loss(model, checks, "", learn=False)
 
     validate(start := len(losses.training))
-    with progress.bar("Training", len(steps), "steps", start, hidden=not team.leads) as bar:
+    with progress.bar("Training", len(steps), "steps", start, hidden=not group.leads) as bar:
         for done, step in enumerate(steps[start:], start + 1):
             share = (done - 0.5) / len(steps)
             rate = peak * min(share / _WARM_UP, (1 - share) / (1 - _WARM_UP))
             optimizer.param_groups[0]["lr"] = rate
-            loss = team.mean_loss(model, step, f"{settings.seed} {done}", learn=True)
+            loss = group.mean_loss(model, step, f"{settings.seed} {done}", learn=True)
             if not math.isfinite(loss):
                 raise AutohopError(f"the loss is {loss} at step {done}: lower --learning-rate")
             losses.training.append(loss)
@@ -110,7 +110,7 @@ def _fit(
             optimizer.zero_grad()
             validate(done)
             if done % settings.checkpoint_steps == 0 or done == len(steps):
-                checkpoint.save(team, optimizer, losses)
+                checkpoint.save(group, optimizer, losses)
             bar.set_postfix(loss=f"{losses.recent():.3f}", refresh=False)
             bar.update()
     return losses

@@ -115,4 +115,4 @@ def _pages(numbers: list[int]) -> str:
     firsts = [n for n in numbers if n - 1 not in numbers]
     lasts = [n for n in numbers if n + 1 not in numbers]
     runs = (f"{a}-{b}" if a < b else str(a) for a, b in zip(firsts, lasts, strict=True))
-    return f"page{'s' * (len(numbers) > 1)} {', '.join(runs)}"
+    return f"page{'s' if len(numbers) > 1 else ''} {', '.join(runs)}"

@@ -86,4 +86,4 @@ def _rejoined(left: str, right: str, known: set[str]) -> str:
     )
     is_name = right[0].isupper() and not left.isupper()
     keeps = first + second not in known and (is_compound or is_name)
-    return f"{left}{'-' * keeps}{right}"
+    return f"{left}{'-' if keeps else ''}{right}"

@@ -1,0 +1,1 @@
+"""Files of questions and of dialogues, what is searched for them, and their scores."""

@@ -1,0 +1,1 @@
+"""Whether passages bear a claim out, and with which sentences."""

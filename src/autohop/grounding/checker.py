@@ -1,0 +1,41 @@
+"""What it is to check a claim."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from autohop.documents.passage import Passage
+
+
+@dataclass(frozen=True)
+class Citation:
+    """A sentence cut from a passage, and where to find it."""
+
+    source: str
+    location: str
+    quote: str
+    passage_id: str
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that the model says, with the quotations that bear it out, if any do."""
+
+    text: str
+    citations: tuple[Citation, ...] = ()
+
+    @staticmethod
+    def from_dict(record: Mapping[str, Any]) -> "Note":
+        return Note(record["text"], tuple(Citation(**each) for each in record["citations"]))
+
+
+class Checker(Protocol):
+    def support(
+        self, claim: str, passages: Sequence[Passage], query: str = "", quotes: int = 1
+    ) -> tuple[Citation, ...]:
+        """Up to `quotes` sentences that together say `claim`, which answers `query`; or none."""
+
+
+def citations_of(notes: Iterable[Note]) -> tuple[Citation, ...]:
+    """Each quotation once, in order."""
+    return tuple(dict.fromkeys(citation for note in notes for citation in note.citations))

@@ -1,0 +1,1 @@
+"""The built-in engine: CTranslate2, with no torch."""

@@ -1,0 +1,65 @@
+"""Flan-T5 on CTranslate2, with or without an adapter: the built-in model's engine."""
+
+import math
+from collections.abc import Generator
+from pathlib import Path
+
+import ctranslate2
+from tokenizers import Tokenizer
+
+from autohop.models.local.architectures import t5
+from autohop.models.local.convert import converted
+from autohop.models.local.engine import cores, start
+from autohop.models.local.spelling import Speller
+from autohop.models.model import Model, Reply, Request, Token, flatten
+
+
+class T5Model:
+    context_size = 1024
+    larger: Model | None = None
+
+    def __init__(
+        self, base: str, adapter: Path | None = None, dialect: str = "plan-read", callers: int = 1
+    ) -> None:
+        """The cores are shared out between the `callers` that will use it at once."""
+        folder = converted(base, t5, adapter)
+        self.dialect = dialect
+        threads = {"inter_threads": callers, "intra_threads": max(cores() // callers, 1)}
+        self._translator = start(ctranslate2.Translator, folder, **threads)
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._speller = Speller(self._tokenizer)
+
+    def count_tokens(self, text: str) -> int:
+        return len(self._tokens(text))
+
+    def stream(self, request: Request) -> Generator[str, None, Reply]:
+        prompt = flatten(request.messages)
+        source = [*self._tokens(prompt), "</s>"]
+        scored: list[Token] = []
+
+        def keep(step: ctranslate2.GenerationStepResult) -> None:
+            if step.token != "</s>":
+                scored.append(Token(step.token.replace("▁", " "), math.exp(step.log_prob)))
+
+        [result] = self._translator.translate_batch(
+            [source],
+            target_prefix=[self._tokens(request.prefix)] if request.prefix else None,
+            suppress_sequences=[self._tokens(request.avoid)[:1]] if request.avoid else None,
+            beam_size=1,
+            disable_unk=True,
+            max_input_length=0,
+            max_decoding_length=request.max_tokens,
+            length_penalty=0,
+            return_scores=True,
+            callback=keep if request.scored else None,
+        )
+        tokens = result.hypotheses[0]
+        written = self._tokenizer.decode([self._tokenizer.token_to_id(t) or 0 for t in tokens])
+        # Letters can be restored only in whole words, and a reply is a few words long.
+        text = self._speller.restore(written.strip(), prompt)
+        yield text
+        return Reply(text, len(source), len(tokens) + 1, math.exp(result.scores[0]), tuple(scored))
+
+    def _tokens(self, text: str) -> list[str]:
+        encoding = self._tokenizer.encode(self._speller.fold(text), add_special_tokens=False)
+        return list(encoding.tokens)

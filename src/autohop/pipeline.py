@@ -1,0 +1,112 @@
+"""Options to the parts that answer a question. Every front end gets them here."""
+
+import logging
+import re
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+from os import PathLike
+
+from autohop.config import Answering, Config, complete
+from autohop.grounding.checker import Checker
+from autohop.grounding.words import WordChecker
+from autohop.models.load import load
+from autohop.models.meter import Meter
+from autohop.models.model import Model
+from autohop.reasoning.dialect import Briefing, Dialect
+from autohop.reasoning.dialects.table import check_chat, dialect_named
+from autohop.reasoning.events import Event
+from autohop.reasoning.follow_up import History, following
+from autohop.reasoning.loop import run
+from autohop.reasoning.referee import Budget
+from autohop.reasoning.writer import Writer
+from autohop.search.reranker import Reranker, reranked
+from autohop.search.retriever import AnyRetriever, Browsable, Retriever, as_function
+
+_WANTS_PROSE = re.compile(
+    r"^(?:please |can you )?(?:why|explain|describe|list|summari[sz]e|outline)\b"
+    r"|^how (?:do|does|can|should|to)\b|\b(?:a summary|an overview|a list) of\b|^what are all\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """Serves any number of questions, on any thread. `short` asks for a bare answer."""
+
+    config: Config
+    model: Model
+    dialect: type[Dialect]
+    checker: Checker
+    reranker: Reranker | None
+    writer: Model | None
+    short: bool
+
+    def __post_init__(self) -> None:
+        _ = self.budget, self.new_dialect()  # Wrong options fail here, and not in mid-question.
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(self.config["max_searches"], self.config["top_k"], self.config["recall"])
+
+    @property
+    def takes_follow_ups(self) -> bool:
+        return bool(self.writer) or self.dialect.is_chat
+
+    def retriever(self, given: AnyRetriever) -> Retriever:
+        search = as_function(given)
+        return reranked(search, self.reranker) if self.reranker else search
+
+    def new_dialect(self, can_read: bool = False) -> Dialect:
+        prompt = self.config["system_prompt"]
+        return self.dialect(Briefing(self.checker, self.short, can_read, prompt))
+
+    def new_meter(self, cancel: threading.Event | None) -> Meter:
+        return Meter(self.model, self.config["deadline"], cancel)
+
+    def new_writer(self, cancel: threading.Event | None) -> Writer | None:
+        if not self.writer:
+            return None
+        meter = Meter(self.writer, self.config["deadline"], cancel)
+        return Writer(meter, self.checker, self.config["recall"], self.short)
+
+    def stream(
+        self,
+        question: str,
+        retriever: AnyRetriever,
+        history: History = (),
+        cancel: threading.Event | None = None,
+    ) -> Iterator[Event]:
+        if self.dialect.is_terse and not self.writer and _WANTS_PROSE.search(question):
+            logging.getLogger("autohop").warning(
+                "this model gives short answers; for explanations, lists and summaries, "
+                "choose a chat model such as --model ollama:NAME"
+            )
+        search = self.retriever(retriever)
+        dialect = self.new_dialect(can_read=isinstance(search, Browsable))
+        model, writer = self.new_meter(cancel), self.new_writer(cancel)
+
+        def answer(question: str) -> Iterator[Event]:
+            events = run(question, search, model, dialect, self.budget)
+            return writer.written_up(events, question) if writer else events
+
+        if history and self.takes_follow_ups:
+            return following(history, question, writer.model if writer else model, answer)
+        return answer(question)
+
+
+def assemble(
+    options: Answering, callers: int = 1, tuned: bool = True, short: bool = False
+) -> Pipeline:
+    """`callers` will use it at once. Unless `tuned`, a trained model's base stands in for it."""
+    config = complete(options)
+
+    def loaded(model: Model | str | PathLike[str] | None, callers: int, tuned: bool) -> Model:
+        if model is None or isinstance(model, str | PathLike):
+            return load(model, config["base_url"], config["context_size"], callers, tuned)
+        return model
+
+    model = loaded(config["model"], callers, tuned)
+    writer = check_chat(loaded(config["writer"], 1, True), "writer") if config["writer"] else None
+    dialect = dialect_named(config["dialect"] or model.dialect, config["system_prompt"])
+    return Pipeline(config, model, dialect, WordChecker(), None, writer, short)

@@ -1,0 +1,60 @@
+"""What a model may do."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from autohop.documents.passage import Passage
+from autohop.grounding.checker import Note
+
+Operator = Literal["lowest", "highest", "same"]
+
+
+@dataclass(frozen=True)
+class Search:
+    query: str
+
+
+@dataclass(frozen=True)
+class Read:
+    """See what lies round a passage, or the start of a named document. `query` says so in words."""
+
+    query: str
+    target: Passage | str
+
+
+@dataclass(frozen=True)
+class Recall:
+    """Put a query to the model's own memory."""
+
+    query: str
+
+
+@dataclass(frozen=True)
+class Compare:
+    """`options` are named as in the question. Each stands for the last note that it led to."""
+
+    operator: Operator
+    options: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Conclude:
+    """An answer, the `claims` that it makes, and the `hops` that led to it."""
+
+    text: str
+    claims: tuple[Note, ...] = ()
+    hops: tuple[Note, ...] = ()
+
+    @property
+    def grounded(self) -> bool:
+        return bool(self.claims) and all(note.citations for note in self.claims + self.hops)
+
+
+@dataclass(frozen=True)
+class GiveUp:
+    """The documents don't say."""
+
+
+Decision = Search | Read | Conclude | GiveUp
+"""What a turn ends in. A `Compare` is worked out within the turn, and the loop makes a `Recall`
+of a search that the documents can no longer take."""

@@ -1,0 +1,1 @@
+"""The dialect of prompted chat models."""

@@ -1,0 +1,1 @@
+"""The built-in model's dialect: short calls that plan, and short calls that read."""

@@ -1,0 +1,40 @@
+"""Dialects by name."""
+
+from pkgutil import resolve_name
+
+from autohop.errors import UsageError
+from autohop.models.model import Model
+from autohop.reasoning.dialect import Dialect
+
+DIALECTS = {
+    "chat": "chat.dialect:Chat",
+    "short-chat": "chat.dialect:ShortChat",
+    "plan-read": "plan_read.dialect:PlanRead",
+    "auto-rag": "published:AutoRag",
+    "search-r1": "published:SearchR1",
+}
+
+
+def dialect_named(name: str, system_prompt: str | None = None) -> type[Dialect]:
+    if name not in DIALECTS:
+        raise UsageError(f"the dialect is one of {', '.join(DIALECTS)}, not {name!r}")
+    dialect = _resolved(name)
+    if dialect.needs_system_prompt and not (system_prompt or "").strip():
+        raise UsageError(
+            f"{name} needs the prompt that it was trained with, as --system-prompt FILE"
+        )
+    if system_prompt is not None and not dialect.needs_system_prompt:
+        takers = " and ".join(each for each in DIALECTS if _resolved(each).needs_system_prompt)
+        raise UsageError(f"a system prompt is for the dialects {takers}, not {name}")
+    return dialect
+
+
+def check_chat(model: Model, role: str) -> Model:
+    if not _resolved(model.dialect).is_chat:
+        raise UsageError(f"a {role} is a chat model: hf:, ollama:, openai: or anthropic:NAME")
+    return model
+
+
+def _resolved(name: str) -> type[Dialect]:
+    dialect: type[Dialect] = resolve_name(f"{__package__}.{DIALECTS[name]}")
+    return dialect

@@ -1,0 +1,1 @@
+"""The index: its sources, updates and views."""

@@ -1,0 +1,240 @@
+"""Holds passages, and finds them by keywords and by meaning."""
+
+import json
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from autohop.cache import cache_entry
+from autohop.defaults import EMBEDDER, INDEX, SEARCH_MODES, SearchMode
+from autohop.documents.passage import Passage
+from autohop.errors import AutohopError, UsageError
+from autohop.search import embedders
+from autohop.search.index import catalogue
+from autohop.search.index.sources import Source, Sources
+from autohop.search.index.status import Status, status_of
+from autohop.search.index.update import Changes, update_text, update_vectors
+from autohop.search.index.view import View, Where
+from autohop.search.stores.places import place_named
+from autohop.search.stores.store import Store
+
+StrPath = str | PathLike[str]
+Patterns = str | Sequence[str]
+
+
+class Index:
+    """Opens the index in the folder or at the opensearch:// address `path`. `add` makes it.
+
+    An index remembers its embedder. Naming another one re-embeds at the next `add`. With `ray`,
+    that cluster reads and embeds. Text and vectors have a lock each, so that new text needn't wait
+    for a long embedding.
+    """
+
+    def __init__(
+        self, path: StrPath = INDEX, *, embedder: str | None = None, ray: str | None = None
+    ) -> None:
+        self._place, self._ray = place_named(path), ray
+        self.path = self._place.folder
+        is_folder = embedder and Path(embedder).is_dir()
+        self._wanted_embedder = (
+            str(Path(embedder).resolve()) if embedder and is_folder else embedder
+        )
+        self._store: Store | None = None
+        self._open()
+
+    def add(
+        self,
+        *paths: StrPath,
+        embed: bool = True,
+        include: Patterns | None = None,
+        exclude: Patterns | None = None,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> Changes:
+        """Index what is new, changed or deleted in `paths`, or in all that were added before.
+
+        Without `embed`, new passages are found by keywords alone until a later `add`. The globs
+        and the metadata are remembered for these paths until others are given.
+        """
+        given = {
+            "include": _listed(include),
+            "exclude": _listed(exclude),
+            "metadata": _plain(metadata),
+        }
+        rules: dict[str, Any] = {name: rule for name, rule in given.items() if rule is not None}
+        roots = list(dict.fromkeys(map(_resolve, paths)))
+        if not roots and (rules or not self._open() or not self._existing().sources()):
+            raise UsageError("nothing to index: name a folder of documents or a corpus file")
+        if not self._open() and (absent := [root for root in roots if not root.exists()]):
+            raise AutohopError(f"{absent[0]}: no such file or folder")
+        store = self._open(create=True) or self._existing()
+        with store.lock("writer"):
+            known = Sources(store.sources())
+            named = [replace(known.get(root) or Source(root), **rules) for root in roots]
+            changes = update_text(store, named, self._ray)
+            store.refresh_caches()
+        if embed:
+            self.embed()
+        return changes
+
+    def embed(self, cancel: threading.Event | None = None) -> None:
+        """Give vectors to the passages that have none. No file is read."""
+        store = self._existing()
+        if self._embedder() == store.embedder() and not self.count_unembedded():
+            return
+        with store.lock("embedder"):
+            embedder = self._embedder()
+            if embedder != store.embedder():
+                if embedder != "none":
+                    embedders.embed(
+                        embedder, ["A wrong name must fail before any vector goes."], "query"
+                    )
+                store.set_embedder(embedder)
+            if embedder != "none":
+                update_vectors(store, embedder, self._ray, cancel)
+
+    def remove(self, *paths: StrPath) -> int:
+        """Take out the sources at or below `paths`. Returns how many files went."""
+        store, roots = self._existing(), [_resolve(path) for path in paths]
+        with store.lock("writer"):
+            Sources(store.sources()).check_removable(roots)
+            removed = store.remove(roots)
+            store.drop_unused_vectors()
+            store.refresh_caches()
+        return removed
+
+    def drop(self, file: Path) -> None:
+        """Take out one file, and keep it from coming back with its folder."""
+        sources = Sources(self._existing().sources())
+        if file.exists() and (excluding := sources.excluding(file)):
+            self.add(excluding.path, embed=False, exclude=excluding.exclude)
+        elif not sources.get(file):
+            self._existing().remove([file])
+        if sources.get(file):
+            self.remove(file)
+
+    def status(self) -> Status:
+        """What is indexed, and what isn't and why."""
+        return status_of(self._existing())
+
+    def view(
+        self,
+        *,
+        mode: SearchMode = "hybrid",
+        within: StrPath | Sequence[StrPath] = (),
+        source: Patterns = (),
+        where: Where | None = None,
+    ) -> View:
+        """A retriever that sees only what lies `within` these paths, is in a file that matches a
+        `source` glob, and has metadata that passes `where`. An empty list allows nothing."""
+        if mode not in SEARCH_MODES:
+            raise UsageError(f"the search mode is one of {', '.join(SEARCH_MODES)}, not {mode!r}")
+        if not (where is None or callable(where) or isinstance(where, Mapping)):
+            raise UsageError(f"where is a dict or a function of the metadata, not {where!r:.60}")
+        self.check_filled()
+        roots = [
+            _resolve(path) for path in ([within] if isinstance(within, str | PathLike) else within)
+        ]
+        if [] in (within, source):  # Unlike the default, (), it may be all that a user may see.
+            where = lambda _: False  # noqa: E731
+        globs = _listed(source) or ()
+        return View(self._existing(), self._wanted_embedder, mode, roots, globs, where)
+
+    def search(
+        self,
+        query: str,
+        k: int = 5,
+        *,
+        mode: SearchMode = "hybrid",
+        within: StrPath | Sequence[StrPath] = (),
+        source: Patterns = (),
+        where: Where | None = None,
+    ) -> list[Passage]:
+        """The `k` best passages of that `view`."""
+        return self.view(mode=mode, within=within, source=source, where=where)(query, k)
+
+    def __call__(self, query: str, k: int) -> list[Passage]:
+        """An index is a retriever."""
+        return self.search(query, k)
+
+    def around(self, passage: Passage, k: int) -> list[Passage]:
+        return self.view().around(passage, k)
+
+    def opening(self, name: str, k: int) -> list[Passage]:
+        return self.view().opening(name, k)
+
+    def entries(self, within: Sequence[Path]) -> list[catalogue.Entry]:
+        return catalogue.entries(self._existing(), within) if self._open() else []
+
+    def excerpt(self, source: str, id: str, within: Sequence[Path]) -> catalogue.Excerpt | None:
+        return catalogue.excerpt(self._existing(), within, source, id) if self._open() else None
+
+    def is_empty(self) -> bool:
+        return not self._open() or self._existing().is_empty()
+
+    def count_unembedded(self) -> int:
+        """How many passages `embed` has to do."""
+        store, embedder = self._existing(), self._embedder()
+        if embedder == "none":
+            return 0
+        return store.count_unembedded() if embedder == store.embedder() else store.count_passages()
+
+    def check_filled(self) -> None:
+        """Raise an error that says what to do if there is nothing to search."""
+        if self.is_empty():
+            raise self._empty()
+
+    def close(self) -> None:
+        if self._store:
+            self._store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _embedder(self) -> str:
+        return self._wanted_embedder or self._existing().embedder() or EMBEDDER
+
+    def _open(self, create: bool = False) -> Store | None:
+        self._store = self._store or self._place.open(create)
+        return self._store
+
+    def _existing(self) -> Store:
+        if not (store := self._open()):
+            raise self._empty()
+        return store
+
+    def _empty(self) -> AutohopError:
+        hint = "add documents with `autohop index FOLDER`"
+        return AutohopError(f"the index {self._place} is empty: {hint}")
+
+
+def corpus_index(corpus: Path, mode: SearchMode, embedder: str | None, ray: str | None) -> View:
+    """A search of `corpus` alone, on an up-to-date index in the user's cache."""
+    embedder = "none" if mode == "keyword" else embedder or EMBEDDER
+    index = Index(
+        cache_entry("indexes", str(_resolve(corpus)), embedder), embedder=embedder, ray=ray
+    )
+    index.add(corpus)
+    return index.view(mode=mode)
+
+
+def _resolve(path: StrPath) -> Path:
+    return Path(path).expanduser().resolve()
+
+
+def _listed(globs: Patterns | None) -> list[str] | None:
+    if globs is None:
+        return None
+    return [glob for glob in ([globs] if isinstance(globs, str) else globs) if glob]
+
+
+def _plain(metadata: Mapping[str, Any] | None) -> dict[str, Any] | None:
+    try:
+        return None if metadata is None else dict(json.loads(json.dumps({**metadata})))
+    except (TypeError, ValueError) as error:
+        raise UsageError(f"metadata is a dict of values that JSON can hold: {error}") from error

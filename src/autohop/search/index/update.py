@@ -1,0 +1,232 @@
+"""Bring the store in line with the files, touching only what has changed."""
+
+import logging
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Set
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from autohop import progress
+from autohop.documents import formats
+from autohop.documents.corpus import is_corpus, read_corpus
+from autohop.documents.folders import BY_RULE, IN_SILENCE, UNKNOWN, Listing
+from autohop.documents.passage import Passage
+from autohop.documents.workers import Extraction, read_all
+from autohop.errors import AutohopError, Unreadable
+from autohop.models.local.engine import cores
+from autohop.parallel import in_order, spread
+from autohop.search.embedders import Vectors, embed
+from autohop.search.index.sources import Source, Sources
+from autohop.search.stores.store import Store, embedded_text
+
+log = logging.getLogger("autohop")
+_ROWS_PER_COMMIT = 1000
+_VECTORS_PER_COMMIT = 256
+
+
+@dataclass(frozen=True)
+class Changes:
+    """How many files an update added, changed, deleted, left alone or could not read."""
+
+    added: int = 0
+    changed: int = 0
+    deleted: int = 0
+    unchanged: int = 0
+    skipped: int = 0
+
+
+def update_text(store: Store, named: Collection[Source], ray: str | None) -> Changes:
+    """Update the `named` sources and those inside them, or with none named, all.
+
+    A file that can't be read is named and skipped, unless nothing else was asked for.
+    """
+    earlier, roots = store.sources(), {source.path for source in named}
+    sources = Sources([*earlier, *named])
+    owned: dict[Path, dict[str, str]] = defaultdict(dict)
+    for file, stamp in store.stamps().items():
+        for owner in sources.holding(file)[:1]:
+            owned[owner.path][file] = stamp
+    listings = {source.path: sources.listing(source) for source in sources.inside(roots)}
+    for root in roots:
+        _check_not_empty(root, listings, owned)
+
+    tally: Counter[str] = Counter()
+    with store.writing():
+        # The sources go in first, so that a bare `autohop index` finishes a run that was killed.
+        for source in named:
+            store.add_source(source)
+        for root, listing in listings.items():
+            tally["deleted"] += _drop_unlisted(store, root, listing, owned[root].keys(), sources)
+    stamps = {p: owned[root].get(str(p)) for root, each in listings.items() for p in each.files}
+    failures: dict[Path, str] = {}
+    for corpus in [path for path in stamps if path in listings and is_corpus(path)]:
+        try:
+            tally[_update_corpus(store, corpus, stamps.pop(corpus))] += 1
+        except Unreadable as error:
+            failures[corpus] = str(error)
+            tally["skipped"] += 1
+    tally += _update_documents(store, stamps, ray)
+    if tally["changed"] or tally["deleted"] or tally["skipped"]:
+        store.drop_unused_vectors()
+
+    skipped = store.problems(skipped=True).items()
+    failures |= {Path(file): f"{file}: {cause}" for file, cause in skipped if Path(file) in stamps}
+    if roots and roots <= failures.keys():
+        store.remove(list(roots - {source.path for source in earlier}))
+        raise AutohopError(failures[min(roots)])
+    for failure in failures.values():
+        log.warning("skipped %s", failure)
+    return Changes(**tally)
+
+
+def update_vectors(
+    store: Store, embedder: str, ray: str | None, cancel: threading.Event | None
+) -> None:
+    """Embed the passages that have no vector yet, so that a stopped run goes on where it was."""
+
+    def batches() -> Iterator[dict[int, Passage]]:
+        rows = [0]
+        while not (cancel and cancel.is_set()) and (
+            rows := store.unembedded(after=rows[-1], limit=_VECTORS_PER_COMMIT)
+        ):
+            if passages := store.passages(rows):
+                yield passages
+
+    def vectors_of(texts: list[str]) -> Vectors:
+        return embed(embedder, texts, "passage")
+
+    work, threads = spread(lambda: vectors_of, 1, ray)
+
+    def embedded(passages: dict[int, Passage]) -> tuple[dict[int, Passage], Vectors]:
+        return passages, work(list(map(embedded_text, passages.values())))
+
+    with progress.bar("Embedding", store.count_unembedded(), "passages") as bar:
+        done = in_order(embedded, batches(), threads) if ray else map(embedded, batches())
+        for passages, vectors in done:
+            store.add_vectors(passages, vectors)
+            bar.update(len(passages))
+
+
+def _check_not_empty(
+    root: Path, listings: Mapping[Path, Listing], owned: Mapping[Path, Mapping[str, str]]
+) -> None:
+    inside = (path for path in listings if path.is_relative_to(root))
+    if listings[root].files or any(listings[path].files or owned[path] for path in inside):
+        return
+    if not root.exists():
+        raise AutohopError(f"{root}: no such file or folder")
+    reasons = ", ".join(f"{len(paths)} {why}" for why, paths in listings[root].left_out.items())
+    raise AutohopError(
+        f"{root} has no documents{reasons and f' ({reasons})'}: add some, or name another folder"
+    )
+
+
+def _drop_unlisted(
+    store: Store, root: Path, listing: Listing, stored: Set[str], sources: Sources
+) -> int:
+    _tell_left_out(root, listing)
+    store.set_left_out(root, listing.left_out)
+    gone = stored - set(map(str, listing.files))
+    if gone and _seems_unmounted(root, listing, sources):
+        log.warning("%s is missing or empty; its passages stay in the index", root)
+        return 0
+    for file in gone:
+        store.delete_document(Path(file))
+    return len(gone)
+
+
+def _seems_unmounted(root: Path, listing: Listing, sources: Sources) -> bool:
+    """Whether a source's files are gone all at once, with nothing to show that this is meant."""
+    if listing.files or listing.left_out.keys() & BY_RULE:
+        return False
+    is_part = len(sources.holding(str(root))) > 1 or root.suffix.lower() in formats.READERS
+    return root.exists() or not (is_part and root.parent.is_dir() and any(root.parent.iterdir()))
+
+
+def _tell_left_out(root: Path, listing: Listing) -> None:
+    for why, paths in listing.left_out.items():
+        if why == UNKNOWN:
+            kinds = Counter(Path(path).suffix.lower() or Path(path).name for path in paths)
+            listed = ", ".join(f"{count} {suffix}" for suffix, count in kinds.most_common(8))
+            log.warning(
+                "%s: left out files in formats that autohop doesn't read (%s)", root, listed
+            )
+        elif why not in (*BY_RULE, *IN_SILENCE):
+            names = ", ".join(paths[:5]).encode(errors="backslashreplace").decode()
+            log.warning("skipped %s: %s", names, why)
+
+
+def _update_documents(
+    store: Store, old: Mapping[Path, str | None], ray: str | None
+) -> Counter[str]:
+    """A file with a problem is read again when it changes, or when Tesseract or the like comes."""
+    tally: Counter[str] = Counter()
+    abilities, skipped = formats.abilities(), store.problems(skipped=True)
+    stamps = {path: _stamp(path) for path in old}
+    stale = []
+    for path, stamp in stamps.items():
+        if old[path] in (stamp, stamp + abilities):
+            tally["skipped" if str(path) in skipped else "unchanged"] += 1
+        else:
+            stale.append(path)
+    with (
+        progress.bar("Reading", len(stale), "files") as bar,
+        closing(read_all(stale, cores(), ray)) as readings,
+    ):
+        for path, extraction in zip(stale, readings, strict=True):
+            stamp = (
+                "" if extraction.is_transient else stamps[path] + (extraction.problem and abilities)
+            )
+            outcome = _store_document(store, path, extraction, stamp)
+            tally["added" if outcome == "changed" and not old[path] else outcome] += 1
+            bar.update()
+    return tally
+
+
+def _stamp(path: Path) -> str:
+    """The time of the last change of any kind, since a copy can keep another file's `mtime`."""
+    with suppress(OSError):  # Its reader will say what is wrong.
+        status = path.stat()
+        return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{formats.VERSION}"
+    return "unknown"
+
+
+def _store_document(store: Store, path: Path, extraction: Extraction, stamp: str) -> str:
+    with store.writing():
+        is_same = store.holds(path, extraction.text, extraction.passages)
+        if not is_same:
+            store.start_document(path, extraction.text)
+            store.add_passages(extraction.passages, path.name)
+        store.finish_document(path, stamp, extraction.problem)
+    if extraction.problem and not extraction.passages:
+        return "skipped"
+    if extraction.problem:
+        log.warning("part of %s is missing: %s", path, extraction.problem)
+    return "unchanged" if is_same else "changed"
+
+
+def _update_corpus(store: Store, path: Path, old_stamp: str | None) -> str:
+    status = path.stat()
+    if (stamp := f"{status.st_size}:{status.st_mtime_ns}") == old_stamp:
+        return "unchanged"
+    # Reading it through first means that a bad row is found while the old rows still stand.
+    try:
+        total = sum(1 for _ in read_corpus(path))
+    except AutohopError as error:
+        raise Unreadable(str(error)) from error
+    if not total:
+        raise Unreadable(f"{path} has no passages")
+    with store.writing():
+        store.start_document(path, None)
+    rows = read_corpus(path)
+    with progress.bar(f"Reading {path.name}", total, "rows") as bar:
+        while batch := list(islice(rows, _ROWS_PER_COMMIT)):
+            with store.writing():
+                store.add_passages(batch, file_name="")
+            bar.update(len(batch))
+    with store.writing():
+        store.finish_document(path, stamp)
+    return "changed" if old_stamp else "added"

@@ -1,0 +1,260 @@
+"""A `Store` in one SQLite file."""
+
+import json
+import logging
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from autohop import defaults
+from autohop.documents.passage import Passage
+from autohop.errors import AutohopError, Unreadable
+from autohop.search.embedders import Vectors
+from autohop.search.index.sources import Source
+from autohop.search.stores.sqlite import schema
+from autohop.search.stores.sqlite.caches import Caches
+from autohop.search.stores.sqlite.conditions import below, in_scope
+from autohop.search.stores.store import FIELDS, KEYWORD_WEIGHTS, Scope, bigrams, digest
+from autohop.text import clean
+
+FILE_NAME = "index.sqlite"
+_UNEMBEDDED = "FROM passages WHERE digest NOT IN (SELECT digest FROM vectors)"
+log = logging.getLogger("autohop")
+
+
+class SqliteStore:
+    def __init__(self, folder: Path) -> None:
+        self._file = folder / FILE_NAME
+        self._lock = threading.RLock()
+        folder.mkdir(parents=True, exist_ok=True)
+        with self._named_errors():
+            self._db = sqlite3.connect(self._file, timeout=60, check_same_thread=False)
+            self._db.create_function("bigrams", 1, bigrams, deterministic=True)
+            schema.upgrade(self._db)
+        self._query("PRAGMA foreign_keys = ON")
+        self._query("PRAGMA synchronous = NORMAL")
+        self._caches = Caches(self._db, folder)
+
+    def close(self) -> None:
+        self._db.close()
+
+    @contextmanager
+    def _named_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, Unreadable) as error:
+            raise AutohopError(f"{self._file}: {error}") from error
+
+    @contextmanager
+    def lock(self, work: str) -> Iterator[None]:
+        lock = FileLock(self._file.with_name(f"{work}.lock"))
+        try:
+            lock.acquire(timeout=1)
+        except Timeout:
+            log.warning("waiting for another writer of %s", self._file.parent)
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def reading(self) -> AbstractContextManager[None]:
+        """Everything inside sees one state of the index."""
+        return self._transaction("DEFERRED")
+
+    def writing(self) -> AbstractContextManager[None]:
+        """Everything inside is stored whole or not at all."""
+        return self._transaction("IMMEDIATE")
+
+    @contextmanager
+    def _transaction(self, kind: str) -> Iterator[None]:
+        with self._lock, self._named_errors(), self._db:
+            self._db.execute(f"BEGIN {kind}")
+            yield
+
+    def _query(self, sql: str, *values: object) -> list[Any]:
+        with self._lock, self._named_errors():
+            return self._db.execute(sql, values).fetchall()
+
+    def embedder(self) -> str | None:
+        rows = self._query("SELECT value FROM settings WHERE key = 'embedder'")
+        return rows[0][0] if rows else None
+
+    def set_embedder(self, name: str) -> None:
+        with self.writing():
+            self._query("DELETE FROM vectors")
+            self._query("INSERT OR REPLACE INTO settings VALUES ('embedder', ?)", name)
+
+    def sources(self, with_metadata: bool = False) -> list[Source]:
+        where = "json_extract(rules, '$.metadata') NOT NULL" if with_metadata else "1"
+        rows = self._query(f"SELECT path, rules FROM sources WHERE {where} ORDER BY path")
+        return [Source(Path(path), **json.loads(rules)) for path, rules in rows]
+
+    def add_source(self, source: Source) -> None:
+        rules = asdict(source)
+        self._query(
+            "INSERT INTO sources (path, rules) VALUES (?, ?) ON CONFLICT (path)"
+            " DO UPDATE SET rules = excluded.rules WHERE rules != excluded.rules",
+            str(rules.pop("path")),
+            json.dumps(rules),
+        )
+
+    def left_out(self, source: Path) -> dict[str, list[str]]:
+        [(paths,)] = self._query("SELECT left_out FROM sources WHERE path = ?", str(source))
+        return dict(json.loads(paths))
+
+    def set_left_out(self, source: Path, paths: Mapping[str, list[str]]) -> None:
+        sql, text = (
+            "UPDATE sources SET left_out = ? WHERE path = ? AND left_out != ?",
+            json.dumps(paths),
+        )
+        self._query(sql, text, str(source), text)
+
+    def remove(self, roots: Sequence[Path]) -> int:
+        where, values = below("path", roots) if roots else ("0", [])
+        with self.writing():
+            for source in self.sources():
+                if any(map(source.path.is_relative_to, roots)):
+                    self._query("DELETE FROM sources WHERE path = ?", str(source.path))
+            return len(self._query(f"DELETE FROM documents WHERE {where} RETURNING 1", *values))
+
+    def stamps(self) -> dict[str, str]:
+        return dict(self._query("SELECT path, stamp FROM documents"))
+
+    def problems(self, skipped: bool) -> dict[str, str]:
+        has_passages = "EXISTS (SELECT 1 FROM passages WHERE source = path)"
+        sql = f"SELECT path, cause FROM problems WHERE {has_passages} != ? ORDER BY path"
+        return dict(self._query(sql, skipped))
+
+    def holds(self, path: Path, text: str, passages: Sequence[Passage]) -> bool:
+        if not self._query("SELECT 1 FROM documents WHERE path = ? AND text = ?", str(path), text):
+            return False
+        rows = self._query("SELECT row FROM passages WHERE source = ?", str(path))
+        return list(self.passages(row for (row,) in rows).values()) == list(passages)
+
+    def delete_document(self, path: Path) -> None:
+        self._query("DELETE FROM documents WHERE path = ?", str(path))
+
+    def start_document(self, path: Path, text: str | None) -> None:
+        self.delete_document(path)
+        self._query("INSERT INTO documents VALUES (?, '', ?)", str(path), text)
+
+    def finish_document(self, path: Path, stamp: str, problem: str = "") -> None:
+        self._query("UPDATE documents SET stamp = ? WHERE path = ?", stamp, str(path))
+        self._query("DELETE FROM problems WHERE path = ?", str(path))
+        if problem:
+            self._query("INSERT INTO problems VALUES (?, ?)", str(path), clean(problem))
+
+    def add_passages(self, passages: Iterable[Passage], file_name: str) -> None:
+        for passage in passages:
+            self._query(
+                "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                *(getattr(passage, name) for name in FIELDS),
+                json.dumps(passage.metadata),
+                file_name,
+                digest(passage),
+            )
+
+    def is_empty(self) -> bool:
+        return not self._query("SELECT 1 FROM passages LIMIT 1")
+
+    def count_passages(self) -> int:
+        return int(self._query("SELECT count(*) FROM passages")[0][0])
+
+    def documents(self, within: Sequence[Path]) -> list[tuple[str, int, str | None]]:
+        where, values = below("path", within)
+        return self._query(
+            "SELECT path, (SELECT count(*) FROM passages WHERE source = path), cause"
+            f" FROM documents LEFT JOIN problems USING (path) WHERE {where} ORDER BY path",
+            *values,
+        )
+
+    def text(self, path: str, start: int, end: int) -> str:
+        sql = "SELECT substr(text, ?, ?) FROM documents WHERE path = ?"
+        return self._query(sql, start + 1, end - start, path)[0][0] or ""
+
+    def rows_with_id(self, path: str, id: str, scope: Scope) -> list[int]:
+        where, values = in_scope(scope)
+        sql = f"SELECT row FROM passages WHERE source = ? AND id = ? AND {where}"
+        return [row for (row,) in self._query(sql, path, id, *values)]
+
+    def labels(self, within: Sequence[Path]) -> list[tuple[int, str, str]]:
+        """Each passage is its own label."""
+        where, values = below("source", within)
+        return self._query(f"SELECT row, source, metadata FROM passages WHERE {where}", *values)
+
+    def document_rows(self, path: str, title: str, scope: Scope) -> list[tuple[int, str]]:
+        where, values = in_scope(scope)
+        sql = (
+            f"SELECT row, id FROM passages WHERE source = ? AND title = ? AND {where} ORDER BY row"
+        )
+        return self._query(sql, path, title, *values)
+
+    def passages(self, rows: Iterable[int]) -> dict[int, Passage]:
+        found = self._query(
+            f"SELECT row, metadata, {', '.join(FIELDS)} FROM passages"
+            " WHERE row IN (SELECT value FROM json_each(?)) ORDER BY row",
+            json.dumps(list(rows)),
+        )
+        return {
+            row: Passage(metadata=json.loads(metadata), **dict(zip(FIELDS, values, strict=True)))
+            for row, metadata, *values in found
+        }
+
+    def count_unembedded(self, within: Sequence[Path] = ()) -> int:
+        where, values = below("source", within)
+        return int(self._query(f"SELECT count(*) {_UNEMBEDDED} AND {where}", *values)[0][0])
+
+    def unembedded(self, after: int, limit: int) -> list[int]:
+        sql = f"SELECT row {_UNEMBEDDED} AND row > ? ORDER BY row LIMIT ?"
+        return [row for (row,) in self._query(sql, after, limit)]
+
+    def add_vectors(self, passages: Mapping[int, Passage], vectors: Vectors) -> None:
+        sql = "INSERT OR IGNORE INTO vectors VALUES (?, ?)"
+        with self.writing():
+            for passage, vector in zip(passages.values(), vectors, strict=True):
+                self._query(sql, digest(passage), vector.astype("<f2").tobytes())
+
+    def drop_unused_vectors(self) -> None:
+        with self.writing():
+            self._query("DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM passages)")
+
+    def nearest(
+        self, vector: Vectors, terms: Sequence[str], limit: int, scope: Scope
+    ) -> dict[int, float]:
+        if not self._caches.has_matrix and (waiting := self.count_unembedded(scope.roots)):
+            log.warning("%d passages have no vector yet; `autohop index` adds them", waiting)
+        return self._caches.matrix(scope.roots).nearest(vector, limit, scope.labels)
+
+    def refresh_caches(self) -> None:
+        with self.reading():
+            if self.count_passages() < defaults.SHORTLIST_FROM:
+                self._caches.drop_postings()
+            else:
+                self._caches.write_postings()
+
+    def bm25(
+        self, terms: Iterable[str], limit: int, scope: Scope, by_name: bool = False
+    ) -> dict[int, float]:
+        """Quoting keeps FTS5 from reading the terms as operators."""
+        is_plain = scope.labels is None and not by_name
+        if is_plain and (postings := self._caches.postings(scope.roots)):
+            return postings.bm25(terms, limit)
+        where, values = in_scope(scope)
+        match = " OR ".join('"{}"'.format(term.replace('"', '""')) for term in terms) or '""'
+        found = self._query(
+            "SELECT row, -bm25(keywords, ?, ?, ?, ?) AS score FROM keywords"
+            f" JOIN passages ON row = keywords.rowid WHERE keywords MATCH ? AND ({where})"
+            " ORDER BY score DESC, id, source LIMIT ?",
+            *KEYWORD_WEIGHTS,
+            f"{{title file_name}} : ({match})" if by_name else match,
+            *values,
+            limit,
+        )
+        return dict(found)

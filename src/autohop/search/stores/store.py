@@ -1,0 +1,131 @@
+"""What an index needs from the place that keeps it: one SQLite file, or OpenSearch."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from autohop.documents.passage import Passage
+from autohop.search.embedders import Vectors
+from autohop.search.index.sources import Source
+from autohop.text import CJK
+
+FIELDS = ("source", "id", "title", "heading", "text", "location", "start")
+KEYWORD_WEIGHTS = (3, 2, 1, 2)
+"""Of a word in the title, the heading, the text and the file's name."""
+
+
+def bigrams(text: str) -> str:
+    """Spell Chinese and Japanese, which have no spaces, as overlapping pairs of characters."""
+
+    def pairs(run: re.Match[str]) -> str:
+        return f" {' '.join(run[0][i : i + 2] for i in range(len(run[0])))} "
+
+    return re.sub(f"[{CJK}]+", pairs, text)
+
+
+def embedded_text(passage: Passage) -> str:
+    return f"{passage.caption}\n{passage.text}"
+
+
+def digest(passage: Passage) -> bytes:
+    """Passages with the same digest can share a vector."""
+    return hashlib.sha256(embedded_text(passage).encode()).digest()[:16]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The passages below any of `roots`, or anywhere, and of those only the `labels` if given."""
+
+    roots: Sequence[Path] = ()
+    labels: Sequence[int] | None = None
+
+
+class Store(Protocol):
+    """A passage is known by its row, and a document's rows rise in the order of its text."""
+
+    def close(self) -> None: ...
+
+    def lock(self, work: str) -> AbstractContextManager[None]:
+        """Keeps out every other process that does this kind of work."""
+
+    def reading(self) -> AbstractContextManager[None]: ...
+
+    def writing(self) -> AbstractContextManager[None]: ...
+
+    def embedder(self) -> str | None: ...
+
+    def set_embedder(self, name: str) -> None:
+        """No passage has a vector after that."""
+
+    def sources(self, with_metadata: bool = False) -> list[Source]: ...
+
+    def add_source(self, source: Source) -> None: ...
+
+    def left_out(self, source: Path) -> dict[str, list[str]]: ...
+
+    def set_left_out(self, source: Path, paths: Mapping[str, list[str]]) -> None: ...
+
+    def remove(self, roots: Sequence[Path]) -> int:
+        """Delete the sources and documents at or below `roots`, and count the documents."""
+
+    def stamps(self) -> dict[str, str]:
+        """By path. A document's stamp is empty until its last passage is in."""
+
+    def documents(self, within: Sequence[Path]) -> list[tuple[str, int, str | None]]:
+        """Each document's path, count of passages and problem, by path."""
+
+    def problems(self, skipped: bool) -> dict[str, str]:
+        """The causes, for the files that gave no passage or for those that gave only some."""
+
+    def text(self, path: str, start: int, end: int) -> str:
+        """Part of a document's text. A corpus file has none but its passages."""
+
+    def holds(self, path: Path, text: str, passages: Sequence[Passage]) -> bool:
+        """Whether the document is stored just so."""
+
+    def delete_document(self, path: Path) -> None: ...
+
+    def start_document(self, path: Path, text: str | None) -> None: ...
+
+    def add_passages(self, passages: Iterable[Passage], file_name: str) -> None: ...
+
+    def finish_document(self, path: Path, stamp: str, problem: str = "") -> None: ...
+
+    def is_empty(self) -> bool: ...
+
+    def count_passages(self) -> int: ...
+
+    def labels(self, within: Sequence[Path]) -> list[tuple[int, str, str]]:
+        """A label for `Scope`, with the file and own metadata (as JSON) of all who have it."""
+
+    def passages(self, rows: Iterable[int]) -> dict[int, Passage]: ...
+
+    def rows_with_id(self, path: str, id: str, scope: Scope) -> list[int]: ...
+
+    def document_rows(self, path: str, title: str, scope: Scope) -> list[tuple[int, str]]:
+        """The row and id of each passage, in order. In a corpus file, a title makes a document."""
+
+    def count_unembedded(self) -> int: ...
+
+    def unembedded(self, after: int, limit: int) -> list[int]: ...
+
+    def add_vectors(self, passages: Mapping[int, Passage], vectors: Vectors) -> None: ...
+
+    def drop_unused_vectors(self) -> None: ...
+
+    def refresh_caches(self) -> None:
+        """Called by a writer that has finished."""
+
+    def bm25(
+        self, terms: Sequence[str], limit: int, scope: Scope, by_name: bool = False
+    ) -> dict[int, float]:
+        """The best rows for any of `terms`, in the text or only in titles and file names."""
+
+    def nearest(
+        self, vector: Vectors, terms: Sequence[str], limit: int, scope: Scope
+    ) -> dict[int, float]:
+        """The best rows by cosine. A store with no vector search looks where `terms` are."""
