@@ -1,12 +1,12 @@
 """A file's extracted text, and the blocks from which readers build it."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from textwrap import shorten
 
 from autohop.documents import limits
-from autohop.text import clean, one_line
+from autohop.text import clean, one_line, sentences
 
 PASSAGE_CHARS = 700
 """About 110 words: three passages and a question fit the built-in model's 512 tokens."""
@@ -23,6 +23,8 @@ class Section:
     start: int
     end: int
     place: str | None = None
+    line: int = 1
+    """The line of the file on which it starts."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class Heading:
     level: int
     text: str
     place: str = ""
+    line: int = 0
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,12 @@ class Paragraph:
 
     A row is a passage by itself, since a small reader mixes up rows that it sees side by side.
     """
+    line: int = 0
+    """Where it starts in the file, if it is to be cited by its lines."""
+    is_item: bool = False
+    """Set for an item of a list, which stays with the paragraph that introduces the list."""
+    lead_in: str = ""
+    """That paragraph's last sentence, for the items of a long list that don't fit beside it."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +100,7 @@ class _Draft:
         self.pieces: list[str] = []
         self.length = 0
         self.sections: list[Section] = []
+        self._last_line = 0
         self._above: dict[int, str] = {}
         self._bare: list[Heading] = []
         self._open_under: tuple[tuple[str, ...], str] | None = None
@@ -100,33 +110,38 @@ class _Draft:
         text = one_line(clean(heading.text))
         is_crowded = text and len(self._bare) == _NEAREST_HEADINGS
         if self._bare and (heading.level <= self._bare[-1].level or is_crowded):
-            self.write(Paragraph(self._bare[-1].text, self._bare[-1].place))
+            self.write(_as_paragraph(self._bare[-1]))
         self._above = {level: text for level, text in self._above.items() if level < heading.level}
         if text:
             self._above[heading.level] = _short(text)
             self._bare.append(heading)
         if text != _short(text):
-            self.write(Paragraph(text, heading.place))
+            self.write(_as_paragraph(heading))
 
     def write(self, paragraph: Paragraph) -> None:
         """Paragraphs share a section while they fit one passage, so that few are cut."""
         if not (text := clean(paragraph.text).strip()):
             return
         headings = tuple(self._above.values())
+        if paragraph.lead_in:
+            headings += (_short(paragraph.lead_in),)
         if paragraph.subject and len(text) > PASSAGE_CHARS:
             headings += (_short(paragraph.subject),)
         headings = headings[-_NEAREST_HEADINGS:]
         place = paragraph.place or "".join(headings[-1:])
-        start, end = self.length, self.length + len(text)
-        last = self.sections[-1] if self.sections else None
-        shown = place or f"paragraph {len(self.pieces) + 1}"
-        if last and self._open_under == (headings, place) and not paragraph.subject:
+        line = paragraph.line
+        gap = "\n" * max(line - self._last_line, 1 if line else 2) if self.pieces else ""
+        start = self.length + len(gap)
+        shown = None if line else place or f"paragraph {len(self.pieces) + 1}"
+        section = Section(headings, start, start + len(text), shown, line)
+        if self._open_under == (headings, place) and not paragraph.subject:
+            last = self.sections[-1]
             is_lead_in = last.end - last.start < _LEAD_IN_CHARS
-            if end - last.start <= PASSAGE_CHARS or is_lead_in:
-                start, shown = self.sections.pop().start, last.place or shown
-        self.sections.append(Section(headings, start, end, shown))
-        self.pieces.append(text)
-        self.length, self._bare = end + 2, []
+            if section.end - last.start <= PASSAGE_CHARS or is_lead_in:
+                section = replace(self.sections.pop(), end=section.end)
+        self.sections.append(section)
+        self.pieces.append(gap + text)
+        self.length, self._bare, self._last_line = section.end, [], line + text.count("\n")
         self._open_under = None if paragraph.subject else (headings, place)
         limits.check_size(self.length, limits.TEXT_BYTES)
 
@@ -136,7 +151,7 @@ def assemble(blocks: Iterable[Block]) -> Document:
     draft, title, gaps = _Draft(), "", []
     headings: list[int] = []
     opening: Heading | None = None
-    for block in blocks:
+    for block in _lists_joined(blocks):
         match block:
             case Title(text):
                 title = title or one_line(clean(text))
@@ -155,8 +170,39 @@ def assemble(blocks: Iterable[Block]) -> Document:
     if not draft.pieces and not gaps:
         gaps.append("it has no text")
     return Document(
-        _short(title), "\n\n".join(draft.pieces), tuple(draft.sections), tuple(dict.fromkeys(gaps))
+        _short(title), "".join(draft.pieces), tuple(draft.sections), tuple(dict.fromkeys(gaps))
     )
+
+
+def _lists_joined(blocks: Iterable[Block]) -> Iterator[Block]:
+    """A list's items join the paragraph before them, as many as fit a passage at a time."""
+    held: Paragraph | None = None
+    lead_in = ""
+    for block in blocks:
+        if held and isinstance(block, Paragraph) and block.is_item:
+            gap = block.line - held.line - held.text.count("\n")
+            joined = held.text + "\n" * max(gap, 1) + block.text
+            if len(joined) <= PASSAGE_CHARS or not held.is_item:
+                held = replace(held, text=joined, is_item=True)
+                continue
+            yield held
+            held = replace(block, lead_in=lead_in)
+        elif isinstance(block, Paragraph) and not block.subject:
+            if block.text.strip():
+                yield held
+                held, text = block, block.text.rstrip()
+                introduces = text.endswith(":") and not block.is_item
+                lead_in = one_line(text[sentences(text)[-1][0] :]) if introduces else ""
+        elif block:
+            yield from (held, block)
+            held = None
+        else:
+            yield None
+    yield held
+
+
+def _as_paragraph(heading: Heading) -> Paragraph:
+    return Paragraph(one_line(heading.text), heading.place, line=heading.line)
 
 
 def _short(text: str) -> str:

@@ -16,7 +16,7 @@ VERSION = 2
 
 _TEXT = {
     "plain.text": ".txt .text",
-    "plain.markdown": ".md .markdown",
+    "markdown.read": ".md .markdown",
     "rst.read": ".rst",
     "html.read": ".html .htm .xhtml",
     "sheets.delimited": ".csv .tsv",

@@ -14,8 +14,8 @@ _PIECE = re.compile(rf"\S.{{0,{PASSAGE_CHARS - 1}}}(?<=\S)(?=\s|\Z)|\S{{1,{PASSA
 
 def split(document: Document, path: Path) -> Iterator[Passage]:
     text, title = document.text, document.title or re.sub(r"[-_]+", " ", path.stem)
-    line, counted = 1, 0
     for section in document.sections:
+        line, counted = section.line, section.start
         for start, end in _pack(text[section.start : section.end]):
             start, end = section.start + start, section.start + end
             line += text.count("\n", counted, start)

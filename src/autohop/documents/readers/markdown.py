@@ -1,0 +1,153 @@
+"""Markdown as it is shown, with each block's line in the file."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import count, repeat
+
+import yaml
+from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
+from markdown_it.token import Token
+
+from autohop.documents.document import Block, Heading, Paragraph, Title, table_row
+from autohop.documents.files import decode
+from autohop.documents.readers.html import from_markup
+from autohop.text import one_line
+
+_FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(\s*(?:#.*\n)*[\w-]+ *[:=](?s:.*?))\n\1 *(?:\n|\Z)")
+_SITE_SETTING = re.compile(
+    r"title|layout|slug|weight|order|id|draft|toc|(?:side|nav|redirect|perma|page.id).*", re.I
+)
+_HARD_SPACE = re.compile(r"^(#+)\xa0", re.MULTILINE)  # Many Mac keyboards type one after "#".
+_TEMPLATE = re.compile(
+    r"""(?P<code>(?<!`)(`+)(?!`).+?(?<!`)\2(?!`))
+      | \{%[^%]{0,2000}%\} | \{\{[^{}]{0,2000}\}\}     # Liquid, Jinja and Hugo
+      | \{[#:][^{}\n]*\} | \{[\w:]+\}(?=`) | ^\([\w:-]+\)=$   # Attributes, and MyST's roles
+      | ^:::+[ ]*\{?[\w-]*\}? | ^import[ ][^\n]+[ ]from[ ]['"][^\n]+  # Boxes, and MDX""",
+    re.VERBOSE | re.MULTILINE,
+)
+_TEMPLATE_COMMENT = re.compile(r"\{%-? *comment *-?%\}.*?\{%-? *endcomment *-?%\}", re.DOTALL)
+
+
+def _blanked(match: re.Match[str]) -> str:
+    return match.groupdict().get("code") or "\n" * match[0].count("\n")
+
+
+def _drop_templates(state: StateCore) -> None:
+    """Before links are parsed, since a tag often stands in an address. Code keeps its tags."""
+    for token in state.tokens:
+        if token.type in ("inline", "html_block"):
+            token.content = _TEMPLATE.sub(_blanked, token.content)
+
+
+_PARSER = MarkdownIt(options_update={"breaks": True}).enable(["table", "strikethrough"])
+_PARSER.core.ruler.after("block", "templates", _drop_templates)
+
+
+def read(data: bytes) -> Iterator[Block]:
+    source = _TEMPLATE_COMMENT.sub(_blanked, _HARD_SPACE.sub(r"\1 ", decode(data)))
+    if (front := _FRONT_MATTER.match(source)) and (fields := _fields(*front.groups())):
+        yield from _front_matter(fields, front[0])
+        source = _blanked(front) + source[front.end() :]
+    yield from _blocks(_PARSER.parse(source), source.split("\n"))
+
+
+def _fields(fence: str, text: str) -> dict[str, object]:
+    """Empty if it isn't front matter after all, and so has to be read as text."""
+    try:
+        fields = tomllib.loads(text) if fence == "+++" else yaml.load(text, yaml.BaseLoader)
+    except (yaml.YAMLError, tomllib.TOMLDecodeError):
+        return {}
+    return fields if isinstance(fields, dict) else {}
+
+
+def _front_matter(fields: dict[str, object], source: str) -> Iterator[Block]:
+    """A date or an author is worth keeping, and an address or a site's setting is not."""
+    yield Title(str(fields.get("title") or ""))
+    for key, value in fields.items():
+        values = value if isinstance(value, list) else [value]
+        text = one_line(", ".join(str(v) for v in values if not isinstance(v, dict | list)))
+        if text and not _SITE_SETTING.fullmatch(key) and not re.match(r"https?:|\.*/", text):
+            line = source.count("\n", 0, source.find(f"\n{key}") + 1) + 1
+            yield Paragraph(f"{key[:1].upper()}{key[1:]}: {text}", line=line, is_item=True)
+
+
+def _blocks(tokens: Sequence[Token], lines: Sequence[str]) -> Iterator[Block]:
+    header: list[str] = []
+    cells: list[str] = []
+    lists: list[Iterator[str]] = []
+    marker, read_until, line = "", 0, 0
+    for before, token in zip([Token("", "", 0), *tokens], tokens, strict=False):
+        line = token.map[0] + 1 if token.map else line
+        match token.type:
+            case "bullet_list_open":
+                lists.append(repeat("- "))
+            case "ordered_list_open":
+                lists.append(f"{n}. " for n in count(int(token.attrs.get("start", 1))))
+            case "bullet_list_close" | "ordered_list_close":
+                lists.pop()
+            case _ if line <= read_until:
+                pass
+            case "list_item_open":
+                marker = next(lists[-1])
+            case "inline" if before.tag in ("th", "td"):
+                cells.append(one_line(_text(token)))
+            case "inline" if before.type == "heading_open" and not before.level:
+                yield Heading(int(before.tag[1]), _text(token), line=line)
+            case "inline" if (text := _text(token)).strip():
+                yield _paragraph(text, line, bool(lists), marker)
+                marker = ""
+            case "fence" | "code_block":
+                yield _paragraph(token.content, line + (token.type == "fence"), bool(lists))
+            case "html_block":
+                source = token.content
+                if end := _table_end(source, lines, line):  # A blank line has cut it short.
+                    read_until, source = end, "\n".join(lines[line - 1 : end])
+                yield from _html(source, line)
+            case "thead_close":
+                header, cells = cells, []
+            case "tr_close" if header:
+                yield replace(table_row(header, cells), line=line)
+                cells = []
+            case "table_close":
+                if before.type == "thead_close":
+                    yield replace(table_row((), header), line=line)
+                header = []
+
+
+def _paragraph(text: str, line: int, is_item: bool, marker: str = "") -> Paragraph:
+    blank_lines = text.count("\n", 0, len(text) - len(text.lstrip()))
+    return Paragraph(marker + text.strip(), line=line + blank_lines, is_item=is_item)
+
+
+def _text(inline: Token) -> str:
+    """Its words, on the lines that they have in the file. Struck-out ones are left out."""
+    children = inline.children or []
+    if any(child.type in ("html_inline", "s_open") for child in children):
+        markup = _PARSER.renderer.render([inline], _PARSER.options, {})
+        blocks = from_markup(re.sub(r"<(/?)s>", r"<\1del>", f"<body>{markup}"))
+        blank_lines = inline.content.removesuffix(inline.content.lstrip())
+        return blank_lines + "\n".join(b.text for b in blocks if isinstance(b, Paragraph))
+    shown = (child for child in children if child.type != "image")
+    return "".join("\n" if child.type.endswith("break") else child.content for child in shown)
+
+
+def _table_end(markup: str, lines: Sequence[str], line: int) -> int:
+    """The line that closes a table which `markup` leaves open, or 0."""
+    if markup.lower().count("<table") <= markup.lower().count("</table"):
+        return 0
+    return next((n + 1 for n in range(line, len(lines)) if "</table" in lines[n].lower()), 0)
+
+
+def _html(source: str, line: int) -> Iterator[Block]:
+    """Each block gets the line where its first word next stands."""
+    position = 0
+    unindented = re.sub(r"(?m)^[ \t]+", "", source)  # Or its rows would be taken for code.
+    for block in from_markup(f"<body>{_PARSER.render(unindented)}"):
+        if isinstance(block, Heading | Paragraph):
+            word = re.search(r"\w+", getattr(block, "subject", "") or block.text)
+            found = max(source.find(word[0], position) if word else 0, position)
+            line, position = line + source.count("\n", position, found), found
+            yield replace(block, line=line)
