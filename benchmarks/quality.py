@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any, cast
 
 import jinja2
-import one_search
 from replies import RememberingSetup
 
 from autohop.config import Answering, complete
@@ -37,7 +36,7 @@ SETS = {
     "webquestions": "WebQuestions",
 }
 CLOSE_UP = ("hotpotqa", "2wiki")
-TARGETED = (*CLOSE_UP, "musique", "nq", "popqa")
+WITH_PASSAGES = (*CLOSE_UP, "musique", "nq", "popqa")
 EVERYWHERE = ("closed-book", "single", "autohop")
 MANY, FEW = 200, 100
 VARIATIONS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
@@ -65,8 +64,7 @@ def evaluate(name: str, methods: list[str], limit: int, variation: str = "") -> 
     """As `autohop eval` would, but for the replies that untimed runs share."""
     searching, budget = VARIATIONS[variation] if variation else ({}, {})
     questions = read_questions(data / name / "test.jsonl")
-    kind = one_search.TunedSetup if one_search.METHOD in methods else RememberingSetup
-    setup = kind(
+    setup = RememberingSetup(
         Collection(questions, corpus_of(name), **searching),
         complete(cast(Answering, {"recall": True} | budget)),
         replies=out / "replies.sqlite",
@@ -90,11 +88,6 @@ def variations(name: str, names: list[str]) -> Scoreboard:
     runs = [replace(evaluate(name, ["autohop"], FEW, each)[0], method=each) for each in names]
     default = replace(first_few([run_of(broad[name], "autohop")])[0], method="default")
     return Scoreboard(SETS[name], [default, *runs])
-
-
-def with_one_search(name: str) -> Scoreboard:
-    held = replace(evaluate(name, [one_search.METHOD], MANY)[0], method="one search")
-    return Scoreboard(SETS[name], [*broad[name].runs, held])
 
 
 def run_of(board: Scoreboard, method: str) -> Run:
@@ -139,14 +132,14 @@ data, out = map(Path, sys.argv[1:])
 out.mkdir(parents=True, exist_ok=True)
 broad, close_up = {}, {}
 for name in SETS:
-    broad[name] = board(name, evaluate(name, list(EVERYWHERE), MANY if name in TARGETED else FEW))
+    broad[name] = board(
+        name, evaluate(name, list(EVERYWHERE), MANY if name in WITH_PASSAGES else FEW)
+    )
     if name in CLOSE_UP:
         others = evaluate(name, [method for method in METHODS if method not in EVERYWHERE], FEW)
         close_up[name] = board(name, first_few(list(broad[name].runs)) + others)
 varied = {name: variations(name, list(VARIATIONS)) for name in CLOSE_UP}
-varied["musique"] = variations("musique", ["gold removed"])
 varied["triviaqa"] = variations("triviaqa", ["fallback off"])
-targeted = {name: with_one_search(name) for name in TARGETED}
 
 drawn = {f"cost-{name}": plots.accuracy_against_cost(each) for name, each in close_up.items()}
 drawn["searches"] = plots.searches({each.name: run_of(each, "autohop") for each in broad.values()})
@@ -164,7 +157,6 @@ page = template.render(
     broad=broad,
     close_up=close_up,
     varied=varied,
-    targeted=targeted,
     quotations=[found for name in SETS for found in verbatim(name)],
     **{helper.__name__: helper for helper in (score, gap, markdown, searches_on, run_of)},
 )

@@ -33,7 +33,7 @@ class _Remembering:
     def __init__(self, model: Model, weights: str, path: Path, timed: bool) -> None:
         self._model, self._weights, self._path, self._timed = model, weights, path, timed
         self.dialect, self.context_size = model.dialect, model.context_size
-        self.larger = getattr(model, "larger", None)
+        self.larger, self.manifest = (getattr(model, n, None) for n in ("larger", "manifest"))
         self.count_tokens = model.count_tokens
         self._execute("CREATE TABLE IF NOT EXISTS replies (request TEXT PRIMARY KEY, reply TEXT)")
 

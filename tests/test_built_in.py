@@ -9,12 +9,13 @@ import sys
 from pathlib import Path
 
 import pytest
-from scripted import QUESTION
+from scripted import QUESTION, Scripted
 
 from autohop import ask, load_model
 from autohop.config import complete
 from autohop.datasets.collection import Collection
 from autohop.evaluation import setup
+from autohop.grounding.meaning import MeaningChecker
 from autohop.models import load
 from autohop.models.local.t5 import T5Model
 from autohop.models.meter import Meter
@@ -96,11 +97,31 @@ def test_the_large_model_passes_hard_readings_on(office, monkeypatch):
     assert evaluation.settings("autohop")["weights"].endswith(f", with {small}")
 
 
-def test_a_request_for_prose_gets_a_hint(office, caplog):
-    ask(QUESTION, office, deadline=0)
-    assert not caplog.text
+def test_only_a_model_of_few_words_hints_at_a_chat_model(office, caplog):
     ask("Summarise the board meeting", office, deadline=0)
+    ask(QUESTION, office, model=Scripted(dialect="plan-read"), deadline=0)
+    assert not caplog.text
+    ask("Summarise the board meeting", office, model=Scripted(dialect="plan-read"), deadline=0)
     assert "choose a chat model" in caplog.text
+
+
+def test_a_how_question_gets_the_documents_own_sentences(office):
+    result = ask("what do i do if i'm stuck in the lift", office)
+    assert "hold the alarm button for five seconds" in result.answer
+    assert all(" ".join(each.quote.split()) in result.answer for each in result.citations)
+
+
+@pytest.mark.parametrize("question", ["How much is the rent?", "Who insures Nightjar Security?"])
+def test_a_near_miss_gets_no_tick(office, question):
+    result = ask(question, office)
+    assert (result.grounded, len(result.closest)) == (False, 3)
+
+
+def test_the_same_weights_check_a_claim(office):
+    checker, passages = MeaningChecker(Meter(load_model())), office.search("Calder contract", 1)
+    [cited] = checker.support("Calder Thermal charges £6,800 annually.", passages)
+    assert cited.quote.startswith("The contract costs £6,800 a year")
+    assert checker.support("Calder Thermal charges £9,100 annually.", passages) == ()
 
 
 def test_answering_needs_neither_torch_nor_the_network(office):

@@ -2,7 +2,7 @@ import pytest
 
 from autohop.grounding.checker import Note
 from autohop.reasoning.actions import Compare
-from autohop.reasoning.comparing import chain_ends, compare
+from autohop.reasoning.comparing import chain_ends, compare, compared, direction
 from autohop.reasoning.trace import Step, Trace
 
 
@@ -23,6 +23,14 @@ from autohop.reasoning.trace import Step, Trace
         ("664 ft", "300 m"),
         ("-5 degrees", "2 degrees"),
         ("about 170", "about 220"),
+        ("90 minutes", "1 hour 50 minutes"),
+        ("1 hour and 20 minutes", "85 minutes"),
+        ("2 years, 3 months", "28 months"),
+        ("21", "twenty-five"),
+        ("ninety-nine", "one hundred and two"),
+        ("two thousand five hundred", "2,501"),
+        ("half an hour", "45 minutes"),
+        ("10 days", "a fortnight"),
     ],
 )
 def test_order(low, high):
@@ -44,6 +52,11 @@ def test_what_cannot_be_ordered_is_not_guessed(values):
         ("India", "Indian", "yes"),
         ("Lyon", "Lyon, France", "yes"),
         ("seven days", "1 week", "yes"),
+        ("Niger", "Nigeria", "no"),
+        ("Niger", "Nigerian", "no"),
+        ("Dominica", "Dominican", "no"),
+        ("Brazil", "Brazilian", "yes"),
+        ("1 hour 30 minutes", "ninety minutes", "yes"),
         ("Austria", "Australia", "no"),
         ("United States", "United Kingdom", "no"),
         ("12 Mill Lane", "12 Park Road", "no"),
@@ -73,3 +86,29 @@ def test_an_option_stands_for_the_end_of_its_chain():
 
 def test_an_option_is_not_compared_with_itself():
     assert chain_ends(["Big Red Barn", "Big Red Car"], trace_of(("Big Red Barn?", "1950"))) is None
+
+
+@pytest.mark.parametrize(
+    ("question", "values", "way"),
+    [
+        ("Which is the most affordable, A or B?", ["£5", "£6"], "lowest"),
+        ("Which is less affordable, A or B?", ["£5", "£6"], "highest"),
+        ("Which is the least expensive, A or B?", ["£5", "£6"], "lowest"),
+        ("Which is more expensive, A or B?", ["£5", "£6"], "highest"),
+        ("Which opened less recently, A or B?", ["1950", "1960"], "lowest"),
+        ("Who is older, A or B?", ["120", "95"], "highest"),
+        ("Which is older, A or B?", ["400 years", "250 years"], "highest"),
+        ("Who is older, A or B?", ["1920", "1995"], "lowest"),
+        ("Who is younger, A or B?", ["3 May 980", "1020"], "highest"),
+        ("Which is better, A or B?", ["1", "2"], None),
+    ],
+)
+def test_the_question_sets_the_direction(question, values, way):
+    assert direction(question, ["A", "B"], values) == way
+
+
+@pytest.mark.parametrize(("word", "answer"), [("dearer", "no"), ("cheaper", "yes")])
+def test_a_comparison_can_answer_yes_or_no(word, answer):
+    steps = trace_of(("What does tea cost?", "£2"), ("What does coffee cost?", "£3")).steps
+    trace = Trace(f"Is tea {word} than coffee?", steps)
+    assert compared(Compare("lowest", ("coffee", "tea")), trace)[-1] == answer

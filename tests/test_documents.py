@@ -42,8 +42,8 @@ def test_passages_carry_title_heading_and_place(write):
     path = write("a.md", "# Handbook\n\nHello.\n\n## Lifts\n\n```\n# no heading\n```\nTwo lifts.\n")
     first, second = passages_of(path)
     assert (first.title, first.text, first.location) == ("Handbook", "Hello.", "Handbook, line 3")
-    assert (second.heading, second.location) == ("Handbook > Lifts", "Lifts, lines 7-10")
-    assert path.read_text("utf-8")[second.start :].startswith(second.text)
+    assert (second.heading, second.location) == ("Handbook > Lifts", "Lifts, lines 8-10")
+    assert read_document(path).text[second.start :].startswith(second.text)
 
 
 def test_front_matter_gives_the_title(write):
@@ -54,7 +54,7 @@ def test_front_matter_gives_the_title(write):
 
 def test_a_heading_with_nothing_under_it_is_kept(write):
     found = passages_of(write("a.md", "# Jobs\n## Ring the vet\n## Pay rent\nBy Friday.\n## Last"))
-    assert [p.text for p in found] == ["## Ring the vet", "By Friday.", "## Last"]
+    assert [p.text for p in found] == ["Ring the vet", "By Friday.", "Last"]
 
 
 def test_a_no_break_space_after_the_hashes_still_makes_a_heading(write):

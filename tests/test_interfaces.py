@@ -9,6 +9,7 @@ import httpx2
 import mcp
 import openai
 import pytest
+from judging import NOTHING, SURE, UNSURE, Judging
 from mcp.client.streamable_http import streamable_http_client
 from scripted import FACTS, QUESTION, Scripted, search
 from served import TWO_HOPS, Endless, command, served
@@ -259,3 +260,26 @@ def test_a_frameworks_retriever_works_as_it_is(make):
     assert (result.answer, result.grounded) == ("Harbour Mutual", True)
     places = [(citation.source, citation.location) for citation in result.citations]
     assert places == [("Lifts.pdf", "page 4"), ("Jølsen Elevator.pdf", "page 4")]
+
+
+def test_openai_and_mcp_tell_sure_unsure_and_not_found_apart():
+    asked = "Who maintains our lifts?"
+
+    async def briefs(url):
+        async with mcp.Client(url) as client:
+            results = [await client.call_tool("ask", {"question": asked}) for _ in range(3)]
+            return [result.structured_content for result in results]
+
+    with served(Judging(*(*SURE, *UNSURE, *NOTHING) * 2), reranker="none") as client:
+        create, messages = (
+            chat(client).chat.completions.create,
+            [{"role": "user", "content": asked}],
+        )
+        replies = [create(model="m", messages=messages) for _ in range(3)]
+        told = asyncio.run(briefs(f"{client.base_url}/mcp"))
+    sure, unsure, nothing = (reply.choices[0].message.content for reply in replies)
+    assert sure.startswith("Jølsen Elevator\n\n✓") and "Closest" not in sure
+    assert unsure.startswith("Possibly: Jølsen Elevator") and "✓" not in unsure
+    assert "not found" in nothing and "Our lifts are maintained" in nothing.split("Closest")[1]
+    assert [each["outcome"] for each in told] == ["sure", "unsure", "not_found"]
+    assert [bool(each["closest"]) for each in told] == [False, True, True]

@@ -4,6 +4,7 @@ import json
 from contextlib import contextmanager
 
 import pytest
+from judging import NOTHING, SURE, UNSURE, Judging
 from playwright.sync_api import expect, sync_playwright
 from real_servers import program
 from scripted import QUESTION, Scripted
@@ -145,3 +146,17 @@ def test_text_stays_text(visit, write):
 def test_the_openapi_page_needs_no_other_host(visit):
     with visit(Scripted(), "/docs") as page:
         expect(page.locator(".opblock-summary-path").first).to_have_text("/ask")
+
+
+def test_sure_unsure_and_not_found_look_different(visit):
+    with visit(Judging(*SURE, *UNSURE, *NOTHING), reranker="none") as page:
+        for style, label in [
+            ("grounded", "✓ From your documents, 99% sure"),
+            ("unsupported", "Possibly, but only 60% sure: read the quotations"),
+            ("missing", "Not found"),
+        ]:
+            ask(page, "Who maintains our lifts?")
+            expect(page.locator(f".{style} .label")).to_have_text(label)
+            expect(page.locator(f".{style} .closest")).to_have_count(int(style != "grounded"))
+        page.locator(".missing .closest button").first.click()
+        expect(page.locator("#reader-text")).to_contain_text("Our lifts are maintained by")

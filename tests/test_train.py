@@ -58,7 +58,7 @@ def written(dialogues):
 
 
 def test_an_adapter_on_flan_t5_answers_as_it_was_taught_and_so_does_its_merge():
-    settings = Settings("google/flan-t5-small", 20, 8e-3, 1, **ONE_BATCH)
+    settings = Settings("google/flan-t5-small", 20, 8e-3, 1, dialect_version=1, **ONE_BATCH)
     train([DIALOGUE], Path("model"), settings)
     check_taught("model")
     saving.merge(Path("model"), Path("merged"))
@@ -75,7 +75,8 @@ def test_an_adapter_on_flan_t5_answers_as_it_was_taught_and_so_does_its_merge():
 
 
 def test_all_the_weights_of_another_encoder_decoder():
-    train([DIALOGUE], Path("model"), Settings(tiny("t5"), 100, 1e-2, full=True, **ONE_BATCH))
+    settings = Settings(tiny("t5"), 100, 1e-2, full=True, dialect_version=1, **ONE_BATCH)
+    train([DIALOGUE], Path("model"), settings)
     check_taught("model")
 
 
@@ -204,11 +205,56 @@ def test_a_version_1_checkpoint_is_resumed():
 
 def test_reviews_are_taught_only_when_they_get_tokens_and_never_displace_a_call():
     def encoded(**chosen):
-        return Base(Settings("google/flan-t5-small", **chosen)).encode(MANY)
+        return Base(Settings("google/flan-t5-small", dialect_version=1, **chosen)).encode(MANY)
 
     plain = encoded()
     reviewed = encoded(review_tokens=10**6)
     assert (reviewed[: len(plain)], len(reviewed)) == (plain, len(plain) + len(MANY))
     two = sum(len(ids) + len(labels) for ids, labels in reviewed[len(plain) :][:2])
     assert len(encoded(review_tokens=two)) == len(plain) + 2
-    assert "review" not in repr(Settings())  # Stored checkpoints hold a digest of it.
+    assert Base(Settings("google/flan-t5-small", review_tokens=1)).dialect_version == 1
+
+
+def test_a_run_goes_on_from_a_trained_model(cli):
+    settings = Settings(tiny("flan-t5"), 6, 1e-2, 2, validation=0, **ONE_BATCH)
+    first = train(MANY, Path("first"), settings)
+    replace(first, calibration={"bias": 1.0}).save(Path("first"))
+    words = ("train", written(MANY), "--from", "first", "--learning-rate", 0, "--max-steps", 1)
+    assert cli(*words, "--out", "second").returncode == 0
+    one, two = (load_file(f"{name}/adapter_model.safetensors") for name in ("first", "second"))
+    assert all(torch.equal(one[name], two[name]) for name in one)
+    second = json.loads(Path("second/autohop.json").read_text())
+    assert (second["dialect_version"], second["calibration"]) == (2, {"bias": 1})
+    assert second["training"]["earlier_tokens"] == first.training["tokens"]
+    assert second["training"]["steps"] == 1 < first.training["steps"]
+    assert "--from takes built-in" in cli(*words[:3], "nowhere", "--out", "third").stderr
+
+
+def test_8_bit_arithmetic_gives_nearly_the_same_gradients():
+    def gradients(precision):
+        torch.manual_seed(0)
+        base = Base(Settings(tiny("flan-t5"), precision=precision))
+        model, (ids, labels) = base.trainable(bf16=False), base.encode(MANY)[0]
+        model(input_ids=torch.tensor([ids]), labels=torch.tensor([labels])).loss.backward()
+        return torch.cat([w.grad.flatten() for w in model.parameters() if w.requires_grad])
+
+    if torch.cuda.is_available():
+        pytest.skip("it is for a CPU")
+    exact, rounded = gradients("fp32"), gradients("int8")
+    assert not torch.equal(exact, rounded)
+    assert torch.cosine_similarity(exact, rounded, 0) > 0.9
+
+
+def test_both_engines_give_the_chance_of_a_forced_opening():
+    from autohop.models.local.t5 import T5Model
+    from autohop.models.transformers.seq2seq import Seq2SeqModel
+
+    prompt = (Message("user", "Is snow white? Answer yes or no."),)
+    chances = []
+    for model in (T5Model("google/flan-t5-small"), Seq2SeqModel("google/flan-t5-small", None, "")):
+        forced = (Request(prompt, 8, prefix=word, abandon_below=0) for word in ("yes", "no"))
+        chances.append([Meter(model).complete(each).prefix_probability for each in forced])
+        abandoned = Meter(model).complete(Request(prompt, 8, prefix="red wine", abandon_below=0.5))
+        assert abandoned.text == "red"
+    assert chances[0] == pytest.approx(chances[1], abs=0.1)
+    assert 0.5 < sum(chances[0]) <= 1

@@ -32,8 +32,8 @@ class Experiment:
     out: Path
 
     def dialogues(self, source: str = "*") -> list[Dialogue]:
-        """The built-in model's, shuffled, so that the first few are a sample of them all."""
-        if not (made := self.out / "dialogues" / "complete").exists():
+        """The built-in model's first round, shuffled, so that the first few are a fair sample."""
+        if not (made := self.out / "1" / "complete").exists():
             subprocess.run([ROOT / "recipe" / "dialogues.sh", self.data, self.out], check=True)
             made.touch()
         files = sorted(made.parent.glob(f"{source}.jsonl"))

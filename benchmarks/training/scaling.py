@@ -5,17 +5,17 @@ Usage: python benchmarks/training/scaling.py DATA OUT
 
 import sys
 from pathlib import Path
+from typing import Any
 
 from experiment import Experiment, f1_of, report, report_gap, save_plot
 from matplotlib.figure import Figure
 
 from autohop.evaluation.results import Run
-from autohop.models.load import BUILT_IN
-from autohop.models.manifest import read_manifest
 from autohop.training.settings import Settings
 
 SETS, QUESTIONS = {"hotpotqa": "HotpotQA", "2wiki": "2Wiki"}, 100
 SMALL, BASE = "google/flan-t5-small", "google/flan-t5-base"
+TOKENS = {"reading_tokens": 420_000, "review_tokens": 280_000}
 
 experiment = Experiment(*map(Path, sys.argv[1:]))
 dialogues = experiment.dialogues()
@@ -24,11 +24,8 @@ SIZES = {SMALL: (100, 500, 1000, every), BASE: (every,)}
 
 
 def model_for(base: str, size: int) -> Path:
-    """Trained as the built-in model is, with the same share of its readings and reviews."""
-    if base == BASE:
-        return BUILT_IN
-    facts = read_manifest(BUILT_IN).training
-    shares = {name: facts[name] * size // every for name in ("reading_tokens", "review_tokens")}
+    """Trained as in the built-in model's first round, with that share of readings and reviews."""
+    shares: dict[str, Any] = {name: tokens * size // every for name, tokens in TOKENS.items()}
     settings = Settings(base, validation=0, **shares)
     return experiment.trained(f"{Path(base).name}-{size}", dialogues[:size], settings)
 

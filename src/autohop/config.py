@@ -42,6 +42,16 @@ _TOP_K = Option(int, defaults.TOP_K, "Passages a search.", None, 1, 1000, "-k", 
 _SEARCHES = Option(int, 6, "The most searches for one question.", min=1, per_request=50)
 _DEADLINE = Option(float, None, "The most time for a question.", "SECONDS", 0, per_request=86400)
 _RECALL = Option(bool, False, "Fall back on the model's own knowledge, so marked.", per_request=1)
+_SURE = Option(
+    float,
+    defaults.MIN_CONFIDENCE,
+    "What an answer needs to be grounded.",
+    "CHANCE",
+    0,
+    1,
+    per_request=1,
+)
+_RERANKER = Option(str, None, "A cross-encoder, or none. [default: the model's own]", "NAME")
 _EMBEDDER = Option(
     str,
     None,
@@ -64,6 +74,8 @@ class Answering(TypedDict, total=False):
     max_searches: Annotated[int, _SEARCHES]
     deadline: Annotated[float | None, _DEADLINE]
     recall: Annotated[bool, _RECALL]
+    min_confidence: Annotated[float, _SURE]
+    reranker: Annotated[str | None, _RERANKER]
 
 
 class Config(Answering, total=False):

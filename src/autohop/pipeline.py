@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from os import PathLike
 
 from autohop.config import Answering, Config, complete
+from autohop.errors import UsageError
 from autohop.grounding.checker import Checker
 from autohop.grounding.words import WordChecker
 from autohop.models.load import load
@@ -44,6 +45,8 @@ class Pipeline:
 
     def __post_init__(self) -> None:
         _ = self.budget, self.new_dialect()  # Wrong options fail here, and not in mid-question.
+        if not 0 <= self.config["min_confidence"] <= 1:
+            raise UsageError("min_confidence must be from 0 to 1")
 
     @property
     def budget(self) -> Budget:
@@ -58,8 +61,10 @@ class Pipeline:
         return reranked(search, self.reranker) if self.reranker else search
 
     def new_dialect(self, can_read: bool = False) -> Dialect:
-        prompt = self.config["system_prompt"]
-        return self.dialect(Briefing(self.checker, self.short, can_read, prompt))
+        manifest = getattr(self.model, "manifest", None)
+        prompt, bar = self.config["system_prompt"], self.config["min_confidence"]
+        calibration = manifest and manifest.calibration
+        return self.dialect(Briefing(self.checker, self.short, can_read, prompt, bar, calibration))
 
     def new_meter(self, cancel: threading.Event | None) -> Meter:
         return Meter(self.model, self.config["deadline"], cancel)
@@ -108,5 +113,16 @@ def assemble(
 
     model = loaded(config["model"], callers, tuned)
     writer = check_chat(loaded(config["writer"], 1, True), "writer") if config["writer"] else None
-    dialect = dialect_named(config["dialect"] or model.dialect, config["system_prompt"])
-    return Pipeline(config, model, dialect, WordChecker(), None, writer, short)
+    manifest, name = getattr(model, "manifest", None), config["dialect"] or model.dialect
+    version = manifest.dialect_version if manifest and manifest.dialect == name else 1
+    dialect = dialect_named(name, config["system_prompt"], version)
+    reranker = _reranker(config["reranker"] or dialect.reranker or "none")
+    return Pipeline(config, model, dialect, WordChecker(), reranker, writer, short)
+
+
+def _reranker(name: str) -> Reranker | None:
+    if name == "none":
+        return None
+    from autohop.models.local.cross_encoder import cross_encoder
+
+    return cross_encoder(name)

@@ -27,6 +27,9 @@ def synthesize(
     teacher: Annotated[
         str | None, Option(metavar="MODEL", help="A chat model. Without one, steps must be known.")
     ] = None,
+    student: Annotated[
+        str | None, Option(metavar="MODEL", help="Keep only what this trained model gets wrong.")
+    ] = None,
     plans: Annotated[Path | None, Option(help="JSONL of steps, by question id.")] = None,
     withhold: Annotated[
         float, Option(min=0, max=1, help="How often a failed search is put in on purpose.")
@@ -53,10 +56,13 @@ def synthesize(
     known = read_questions(questions)
     asked = (with_plans(known, plans) if plans else known)[:limit]
     collection = Collection(known, corpus, retriever, config["search"], config["embedder"], ray=ray)
-    searched = collection if corpus or retriever or teacher else None
+    searched = collection if corpus or retriever or teacher or student or known[0].corpus else None
     if ray and searched:
         searched = searched.for_workers()
-    job, cancel = Job(searched, config | {"model": teacher}, withhold, seed), threading.Event()
+    job, cancel = (
+        Job(searched, config | {"model": teacher}, withhold, seed, student),
+        threading.Event(),
+    )
     make, workers = spread(partial(job.maker, None if ray else cancel), workers, ray)
     out.parent.mkdir(parents=True, exist_ok=True)
     journal = out.with_name(f"{out.name}.journal")
@@ -64,7 +70,7 @@ def synthesize(
         made = synthesize_all(make, asked, job.settings, journal, workers, keep)
     finally:
         cancel.set()
-    if not teacher:  # Such dialogues are quickly made again.
+    if not teacher and not student:  # Such dialogues are quickly made again.
         journal.unlink()
     reasons = "".join(f"; dropped {count}: {why}" for why, count in made.dropped.most_common())
     if not made.kept:

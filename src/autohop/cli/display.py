@@ -12,7 +12,7 @@ from rich.text import Text
 from autohop.documents.passage import Passage
 from autohop.reasoning.events import Corrected, Event, Found, Noted, Reasoning, Recalled, Searching
 from autohop.reasoning.trace import Answer
-from autohop.reasoning.wording import caveat, headline, near, place
+from autohop.reasoning.wording import assurance, caveat, headline, near, place
 from autohop.text import one_line, printable
 
 if TYPE_CHECKING:
@@ -58,13 +58,24 @@ def follow(events: Iterable[Event]) -> Answer:
 def print_answer(answer: Answer) -> None:
     console = Console()
     _say(console, headline(answer), "bold")
+    if answer.grounded and answer.confidence is not None:
+        _say(console, assurance(answer), "green")
     if caveat(answer):
         _say(console, f"({caveat(answer)})", "yellow")
     if answer.citations:
         _say(console, "" if answer.answer else "\nEvidence so far:")
-    for number, citation in enumerate(answer.citations, 1):
+    shown = answer.answer if answer.form == "quoted" else None
+    quoted = [each for each in answer.citations if shown and one_line(each.quote) in shown]
+    for number, citation in enumerate((c for c in answer.citations if c not in quoted), 1):
         _say(console, f'[{number}] "{one_line(citation.quote)}"')
         _say(console, f"    {place(citation)}", "dim")
+    for each in dict.fromkeys(map(place, quoted)):
+        _say(console, f"Quoted from {each}", "dim")
+    if answer.closest:
+        _say(console, "\nClosest passages:")
+    for passage in answer.closest:
+        _say(console, f"- {one_line(passage.text)}")
+        _say(console, f"  {place(passage)}", "dim")
 
 
 def print_hits(hits: Sequence[Passage]) -> None:
@@ -100,17 +111,20 @@ def print_status(status: "Status") -> None:
 
 
 def print_scores(board: "Scoreboard") -> None:
-    console = Console(width=max(Console().width, 120))
+    from autohop.evaluation.scoreboard import JUDGED
+
+    console = Console(width=max(Console().width, 160 if board.is_judged else 120))
     _say(console, f"{board.name}, with 95% intervals", "bold")
     focus = "autohop" if len(board.runs) > 4 and "autohop" in board.summaries else None
     measures = ("em", "f1", "contains", "gold_recall", "grounded", "grounded_right")
-    for header, *rows in (
-        board.scores(*measures, intervals=("em", "f1")),
-        board.scores("searches", "tokens", "seconds"),
-        board.gaps("f1", "em", "searches", involving=focus),
-        board.by_type(interval=len(board.runs) < 4),
-        board.endings(),
-    ):
+    if board.is_judged:
+        tables = [board.scores(*JUDGED), board.by_type("right"), board.by_type("sure_right")]
+        tables += [board.reliability(), board.gaps("right", "sure_right", involving=focus)]
+    else:
+        tables = [board.scores(*measures, intervals=("em", "f1"))]
+        tables += [board.gaps("f1", "em", "searches", involving=focus)]
+        tables += [board.by_type(interval=len(board.runs) < 4)]
+    for header, *rows in (*tables, board.scores("searches", "tokens", "seconds"), board.endings()):
         table = Table(*(Column(Text(printable(cell))) for cell in header), box=None, pad_edge=False)
         for row in rows:
             table.add_row(*(Text(printable(cell)) for cell in row))

@@ -1,5 +1,6 @@
 """`autohop eval` and `autohop report`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, cast
 
@@ -15,7 +16,9 @@ from autohop.evaluation.methods.table import METHODS
 @flattened
 def evaluate(
     context: Context,
-    questions: Annotated[Path, Argument(help="A benchmark's file, or a CSV, TSV or xlsx.")],
+    questions: Annotated[
+        Path, Argument(help="A benchmark's file, a CSV, TSV or xlsx, or a folder of collections.")
+    ],
     corpus: Annotated[
         Path | None,
         Option(help="The corpus file or folder to search. [default: the questions' own passages]"),
@@ -62,6 +65,8 @@ def evaluate(
     if without_gold and not any(question.gold_ids for question in asked):
         raise UsageError(f"--without-gold needs gold passages, and {questions} names none")
     name = name or known[0].benchmark or presets.benchmark_named_in(questions)
+    if any(question.is_unanswerable for question in known):
+        config = _overlaid(config, {"recall": False}, context)
     config = _overlaid(config, presets.paper(name) if preset else {}, context)
     mode, embedder = config["search"], config["embedder"]
     collection = Collection(known, corpus, retriever, mode, embedder, without_gold, ray)
@@ -113,6 +118,29 @@ def report(
             display.print_scores(board)
     if out:
         report.write(boards, out)
+
+
+@flattened
+def calibrate(
+    model: Annotated[Path, Argument(help="A folder made by train.")],
+    questions: Annotated[Path, Argument(help="As eval takes them, and none that it trained on.")],
+    corpus: Annotated[Path | None, Option(help="The corpus file or folder to search.")] = None,
+    *,
+    config: Annotated[Config, Flags("search", "embedder", "reranker", "top_k", "max_searches")],
+) -> None:
+    """Fit a trained model's confidence to how often it is right, and keep that with the model."""
+    from autohop.datasets.collection import Collection
+    from autohop.datasets.questions import read_questions
+    from autohop.evaluation import calibration
+    from autohop.evaluation.setup import Setup
+    from autohop.models.manifest import read_manifest
+
+    manifest, known = read_manifest(model), read_questions(questions)
+    collection = Collection(known, corpus, None, config["search"], config["embedder"])
+    outcomes = calibration.outcomes(known, Setup(collection, config | {"model": model}))
+    replace(manifest, calibration=calibration.fit(outcomes)).save(model)
+    right = sum(is_right for _, is_right in outcomes)
+    print(f"Calibrated {model} on {len(outcomes)} answers, of which {right} were right.")
 
 
 def _overlaid(config: Config, preset: dict[str, Any], context: Context) -> Config:

@@ -9,13 +9,14 @@ from pathlib import Path
 
 from autohop import defaults
 from autohop.cache import cache_entry
-from autohop.datasets.layouts import Question
+from autohop.datasets.layouts import UNANSWERABLE, Question
 from autohop.datasets.plugins import load_object
 from autohop.documents.corpus import is_corpus, read_corpus
 from autohop.documents.folders import list_folder
 from autohop.documents.formats import abilities
 from autohop.documents.passage import Passage
 from autohop.errors import AutohopError, UsageError
+from autohop.fingerprint import fingerprint
 from autohop.search.index.index import Index, corpus_index
 from autohop.search.retriever import Retriever, retrieve
 from autohop.search.stores.places import place_named, scheme_of
@@ -30,6 +31,11 @@ class Key:
     type: str | None = None
     gold_ids: tuple[str, ...] = ()
     gold_titles: tuple[str, ...] = ()
+    evidence: tuple[str, ...] = ()
+
+    @property
+    def is_unanswerable(self) -> bool:
+        return not self.golden_answers and self.type == UNANSWERABLE
 
     def is_gold(self, passage: Passage) -> bool:
         return passage.id in self.gold_ids or passage.title in self.gold_titles
@@ -49,8 +55,8 @@ class Collection:
 
     def for_workers(self, searched: bool = True) -> "Collection":
         """Indexed once, before any worker needs it. Ray gets a copy that has nothing open."""
-        if searched:
-            _ = self.retriever
+        for each in (self._parts.values() or [self]) if searched else ():
+            _ = each.retriever
         return replace(self, ray=None) if self.ray else self
 
     def key(self, question: Question) -> Key:
@@ -59,10 +65,10 @@ class Collection:
         own = tuple(dict.fromkeys(p.title for p in question.passages if p.id in ids))
         if own and (self.corpus or self.retriever_name):
             return Key(question.text, question.answers, kind, gold_titles=own)
-        return Key(question.text, question.answers, kind, gold_ids=ids)
+        return Key(question.text, question.answers, kind, gold_ids=ids, evidence=question.evidence)
 
     def retriever_for(self, question: Question) -> Retriever:
-        retriever, key = self.retriever, self.key(question)
+        retriever, key = self._parts.get(question.corpus, self).retriever, self.key(question)
         if not self.without_gold:
             return retriever
 
@@ -90,6 +96,8 @@ class Collection:
     @cached_property
     def settings(self) -> dict[str, object]:
         """All that decides what a search returns."""
+        if parts := [each.settings for each in self._parts.values()]:
+            return parts[0] | {"corpus_sha256": fingerprint(parts)[:16]}
         if name := self.retriever_name:
             if scheme_of(name):
                 described = f"{place_named(name)} ({self.mode})"
@@ -118,6 +126,12 @@ class Collection:
         if self.retriever_name:
             return load_object(self.retriever_name)[0]
         return corpus_index(self._corpus, self.mode, self.embedder, self.ray)
+
+    @cached_property
+    def _parts(self) -> dict[Path | None, "Collection"]:
+        """Questions that came with folders of documents search their own, unless told otherwise."""
+        own = () if self.corpus or self.retriever_name else (each.corpus for each in self.questions)
+        return {folder: replace(self, corpus=folder) for folder in dict.fromkeys(own) if folder}
 
     @cached_property
     def _corpus(self) -> Path:

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from autohop.documents.jsonl import parse_lines
+from autohop.documents.passage import Passage
 from autohop.errors import AutohopError
+from autohop.grounding.checker import Note
 from autohop.reasoning.actions import Compare
 from autohop.reasoning.trace import Step, Trace
 
@@ -21,6 +23,15 @@ class Dialogue:
     trace: Trace
     answer: str | None
     comparison: Compare | None = None
+    hits: tuple[Passage, ...] = ()
+    """What the question itself finds, if no step searches for it."""
+    claims: tuple[Note, ...] = ()
+    """Statements about the first note's passages. One that is false has no citation."""
+
+    @property
+    def own_hits(self) -> tuple[Passage, ...]:
+        own = (step.passages for step in self.trace.steps if step.query == self.trace.question)
+        return self.hits or next(own, ())
 
     def to_dict(self) -> dict[str, Any]:
         record = asdict(self)
@@ -45,4 +56,6 @@ def _dialogue(record: dict[str, Any], line: int) -> Dialogue:
         Trace(record["question"], tuple(map(Step.from_dict, record["steps"]))),
         record["answer"],
         Compare(compared["operator"], tuple(compared["options"])) if compared else None,
+        tuple(Passage(**hit) for hit in record.get("hits", ())),
+        tuple(map(Note.from_dict, record.get("claims", ()))),
     )

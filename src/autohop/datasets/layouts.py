@@ -4,8 +4,10 @@ import hashlib
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
+from autohop.datasets.evidence import Evidence
 from autohop.documents.passage import Passage
 from autohop.search.retriever import MAX_QUERY_CHARS
 from autohop.text import clean, one_line
@@ -15,6 +17,8 @@ ANSWERS = (
     *("golden_answers", "possible_answers", "target_value", "answers", "answer", "a"),
     *("gold_answer", "expected_answer", "correct_answer", "reference_answer", "ground_truth"),
 )
+UNANSWERABLE = "none"
+"""The type of a question that the documents don't answer."""
 _ID = ("id", "question_id", "q_id")
 _TYPE = ("type", "question_type", "prop", "category")
 _SIGNATURES = {
@@ -37,6 +41,17 @@ class Question:
     metadata: Mapping[str, Any] = field(default_factory=dict)
     passages: tuple[Passage, ...] = ()
     benchmark: str | None = None
+    corpus: Path | None = None
+    """The documents that it is about, if it came with a folder of them."""
+
+    @property
+    def is_unanswerable(self) -> bool:
+        return not self.answers and self.metadata.get("type") == UNANSWERABLE
+
+    @property
+    def evidence(self) -> tuple[str, ...]:
+        """The sentences that its last step rests on."""
+        return _evidence(self.metadata)
 
     @property
     def gold_ids(self) -> tuple[str, ...]:
@@ -60,7 +75,8 @@ def as_question(record: Any, number: int) -> Question:
     if len(text) > MAX_QUERY_CHARS:
         raise ValueError(f"the question has {len(text)} characters; the limit is {MAX_QUERY_CHARS}")
     spellings = [*_spellings(_first(own, ANSWERS)), *_spellings(own.get("answer_aliases"))]
-    if not (answers := tuple(dict.fromkeys(filter(None, map(one_line, spellings))))):
+    answers = tuple(dict.fromkeys(filter(None, map(one_line, spellings))))
+    if not answers and _type(fields) != UNANSWERABLE and not _evidence(fields):
         raise ValueError("the answer is empty")
     passages = dict(_passages(fields))
     labels = {
@@ -78,6 +94,11 @@ def as_question(record: Any, number: int) -> Question:
         passages=tuple(passages),
         benchmark=next((name for key, name in _SIGNATURES.items() if key in fields), None),
     )
+
+
+def _evidence(labels: Mapping[str, Any]) -> tuple[str, ...]:
+    quoted = (labels.get("steps") or [{}])[-1].get("evidence", ())
+    return tuple(Evidence(each["path"], each["quote"]).text for each in quoted)
 
 
 def _first(record: Mapping[str, Any], names: tuple[str, ...]) -> Any:

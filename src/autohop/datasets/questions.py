@@ -5,6 +5,7 @@ import json
 import re
 import zlib
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -16,9 +17,20 @@ from autohop.documents.tables import Row, delimited_rows, sheets
 from autohop.errors import AutohopError, Unreadable
 
 MAX_BYTES = 2 * 2**30
+_COLLECTION_FILE = "questions.jsonl"
 
 
 def read_questions(path: Path) -> list[Question]:
+    """From a file, from a folder with questions.jsonl and docs/, or from a folder of those."""
+    if not path.is_dir():
+        return _from_file(path)
+    files = [*path.glob(_COLLECTION_FILE)] or sorted(path.glob(f"*/{_COLLECTION_FILE}"))
+    if not files:
+        raise AutohopError(f"neither {path} nor a folder in it has a {_COLLECTION_FILE}")
+    return [replace(q, corpus=file.with_name("docs")) for file in files for q in _from_file(file)]
+
+
+def _from_file(path: Path) -> list[Question]:
     """The format is told by the content, and never by the file's name."""
     data = _unpacked(path)
     try:

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import jinja2
 
+from autohop.datasets.judging import RIGHT
 from autohop.errors import AutohopError, needs_extra
 from autohop.evaluation import summary
 from autohop.evaluation.results import Result, Run
-from autohop.evaluation.scoreboard import Scoreboard
+from autohop.evaluation.scoreboard import JUDGED, Scoreboard
 from autohop.text import clean
 
 MOST_WRONG = 100
@@ -36,7 +37,8 @@ def write(boards: Sequence[Scoreboard], path: Path) -> None:
         missing=missing,
         wrong=_wrong,
         f1=summary.f1,
-        right=summary.RIGHT,
+        right=round(100 * RIGHT),
+        judged=JUDGED,
         most_wrong=MOST_WRONG,
     )
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -54,4 +56,4 @@ def _figures(board: Scoreboard) -> dict[str, str]:
 
 
 def _wrong(run: Run) -> list[Result]:
-    return [result for result in run.results if summary.f1(result) <= summary.RIGHT]
+    return [r for r in run.results if 0 in (summary.right(r), summary.MEASURES["admitted"](r))]

@@ -61,7 +61,7 @@ def load(path: Path, keys: Mapping[str, Key] | None = None) -> Run:
     """`keys`, by question id, stand in for those that the results hold."""
 
     def result(record: dict[str, Any], _: int) -> Result:
-        stored = [record.get(name) or () for name in ("gold_ids", "gold_titles")]
+        stored = [record.get(name) or () for name in ("gold_ids", "gold_titles", "evidence")]
         answers = tuple(record.get("golden_answers", ()))
         key = Key(record.get("question", ""), answers, record.get("type"), *map(tuple, stored))
         id = str(record["id"])
@@ -85,7 +85,7 @@ def load_folder(folder: Path, keys: Mapping[str, Key] | None = None) -> list[Run
     runs = [run for path in paths if _holds_results(path) and (run := load(path, keys)).results]
     if not runs:
         raise AutohopError(f"{folder} has no results: `autohop eval --out {folder}` writes them")
-    if any(not result.key.golden_answers for run in runs for result in run.results):
+    if any(not r.key.golden_answers and not r.key.type for run in runs for r in run.results):
         raise AutohopError(f"{folder} doesn't hold the gold answers: name the --questions file")
     return runs
 

@@ -6,7 +6,14 @@ from functools import cached_property
 from typing import Any
 
 from autohop.evaluation.results import Run
-from autohop.evaluation.summary import Difference, Estimate, Summary, differences, summarise
+from autohop.evaluation.summary import (
+    Difference,
+    Estimate,
+    Summary,
+    differences,
+    reliability,
+    summarise,
+)
 
 Table = list[list[str]]
 """The first row is the header."""
@@ -18,10 +25,15 @@ LABELS = {
     "gold_recall": "Gold recall",
     "grounded": "Grounded",
     "grounded_right": "Of those, right",
+    "right": "Right",
+    "sure_right": "Sure and right",
+    "admitted": "Unanswerable, not grounded",
+    "brier": "Brier",
     "searches": "Searches",
     "tokens": "Tokens",
     "seconds": "Seconds",
 }
+JUDGED = ("right", "sure_right", "grounded", "grounded_right", "admitted", "brier")
 _DECIMALS = {"searches": 2, "seconds": 2, "tokens": 0}
 
 
@@ -49,10 +61,23 @@ class Scoreboard:
     def differences(self) -> list[Difference]:
         return differences(self.runs, self.seed)
 
+    @property
+    def is_judged(self) -> bool:
+        """Whether there are questions that F1 can't score."""
+        keys = (result.key for run in self.runs for result in run.results)
+        return any(key.evidence or key.is_unanswerable for key in keys)
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "methods": {
-                run.method: {**self.summaries[run.method].to_dict(), "settings": run.settings}
+                run.method: {
+                    **self.summaries[run.method].to_dict(),
+                    "reliability": [
+                        {"confidence": round(chance, 2), "answers": count, "right": share.mean}
+                        for chance, count, share in reliability(run.results, self.seed)
+                    ],
+                    "settings": run.settings,
+                }
                 for run in self.runs
             },
             "differences": [difference.to_dict() for difference in self.differences],
@@ -89,6 +114,14 @@ class Scoreboard:
             counts = sorted({part.questions for part in parts if part})
             table.append([kind, " or ".join(map(str, counts)), *cells])
         return table
+
+    def reliability(self) -> Table:
+        rows = [
+            [run.method, f"{chance:.0f}", str(count), shown(share)]
+            for run in self.runs
+            for chance, count, share in reliability(run.results, self.seed)
+        ]
+        return [["Calibration", "Confidence", "Answers", "Right"], *rows]
 
     def endings(self) -> Table:
         table = [["Method", "Weights", "Stop reasons"]]

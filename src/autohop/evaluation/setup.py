@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pkgutil import resolve_name
 
-from autohop.config import Config
+from autohop.config import OPTIONS, Config
 from autohop.datasets.collection import Collection
 from autohop.datasets.plugins import load_object
 from autohop.errors import UsageError
@@ -19,6 +19,7 @@ from autohop.pipeline import Pipeline, assemble
 
 _LIBRARIES = ("ctranslate2", "numpy", "tokenizers")
 _RECORDED = ("context_size", "dialect", "deadline", "max_searches", "top_k", "recall")
+_ADDED = ("min_confidence", "reranker")
 _SERVER_WORKERS = 4
 
 
@@ -55,6 +56,8 @@ class Setup:
             "system_prompt_sha256": prompt and hashlib.sha256(prompt.encode()).hexdigest()[:12],
             "rounds": self.rounds,
             **{name: config[name] for name in _RECORDED},
+            # Saved runs from before these options have none of them.
+            **{name: config[name] for name in _ADDED if config[name] != OPTIONS[name].default},
             "code_sha256": function_of(method)[1],
             **(self.collection.settings if known.searches else {}),
         }
@@ -93,6 +96,7 @@ class Setup:
         for path in sorted(folder.glob("*.safetensors")):
             with path.open("rb") as file:
                 hashlib.file_digest(file, lambda: digest)
+        digest.update(repr(manifest.calibration).encode() if manifest.calibration else b"")
         change = "fine-tuning" if manifest.whole else "adapter"
         weights = f"{manifest.base} + {change} {digest.hexdigest()[:12]}"
         return f"{weights}, with {larger}" if larger else weights

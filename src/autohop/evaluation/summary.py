@@ -10,20 +10,30 @@ from typing import Any
 import numpy as np
 
 from autohop.datasets import scores
+from autohop.datasets.judging import is_right
 from autohop.evaluation.results import Result, Run
 
 Interval = tuple[float, float]
-RIGHT = 50
-"""An answer counts as right if its F1 is above this."""
 _RESAMPLES = 2000
 
 
-def _scorer(score: Callable[[str, Sequence[str]], float]) -> Callable[[Result], float]:
-    def scored(result: Result) -> float:
-        text = result.answer.answer
-        return 100 * score(text, result.key.golden_answers) if text else 0.0
+def _scorer(score: Callable[[str, Sequence[str]], float]) -> Callable[[Result], float | None]:
+    def scored(result: Result) -> float | None:
+        text, golds = result.answer.answer, result.key.golden_answers
+        return None if not golds else 100 * score(text, golds) if text else 0.0
 
     return scored
+
+
+def right(result: Result) -> float | None:
+    """Of the questions that have an answer."""
+    return None if result.key.is_unanswerable else 100.0 * is_right(result.answer, result.key)
+
+
+def brier(result: Result) -> float | None:
+    """The squared error of the confidence, times 100."""
+    chance = result.answer.confidence
+    return None if chance is None else 100 * (chance - is_right(result.answer, result.key)) ** 2
 
 
 em, f1, contains = map(_scorer, (scores.exact_match, scores.f1, scores.contains))
@@ -53,7 +63,11 @@ MEASURES: dict[str, Callable[[Result], float | None]] = {
     "contains": contains,
     "gold_recall": gold_recall,
     "grounded": lambda result: 100.0 * result.answer.grounded,
-    "grounded_right": lambda r: 100.0 * (f1(r) > RIGHT) if r.answer.grounded else None,
+    "grounded_right": lambda r: (right(r) or 0.0) if r.answer.grounded else None,
+    "right": right,
+    "sure_right": lambda r: right(r) and 100.0 * r.answer.grounded,
+    "admitted": lambda r: 100.0 * (not r.answer.grounded) if r.key.is_unanswerable else None,
+    "brier": brier,
     "searches": searches,
     "tokens": tokens,
     "seconds": lambda result: result.answer.usage.seconds,
@@ -113,6 +127,19 @@ def summarise(results: Sequence[Result], seed: int = 0, by_type: bool = True) ->
     )
 
 
+def reliability(results: Sequence[Result], seed: int = 0) -> list[tuple[float, int, Estimate]]:
+    """For each fifth of the scale: the mean confidence, the answers, and how many are right."""
+    bins = defaultdict(list)
+    for result in results:
+        if (chance := result.answer.confidence) is not None:
+            bins[min(int(5 * chance), 4)].append((100 * chance, right(result) or 0.0))
+    return [
+        (fmean(chance for chance, _ in pairs), len(pairs), share)
+        for _, pairs in sorted(bins.items())
+        if (share := estimate([score for _, score in pairs], seed))
+    ]
+
+
 def difference(run: Run, other: Run, seed: int = 0) -> Difference:
     theirs = {(result.id, result.key.question): result for result in other.results}
     pairs = [(r, theirs[k]) for r in run.results if (k := (r.id, r.key.question)) in theirs]
@@ -128,7 +155,7 @@ def difference(run: Run, other: Run, seed: int = 0) -> Difference:
 
 def differences(runs: Sequence[Run], seed: int = 0) -> list[Difference]:
     """Every pair of methods, the one with the higher F1 first."""
-    ranked = sorted(runs, key=lambda run: -fmean(map(f1, run.results)))
+    ranked = sorted(runs, key=lambda run: -fmean(f1(r) or right(r) or 0 for r in run.results))
     return [d for pair in combinations(ranked, 2) if (d := difference(*pair, seed)).questions]
 
 

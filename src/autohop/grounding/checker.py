@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from autohop.documents.passage import Passage
+from autohop.text import one_line
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,15 @@ class Note:
 
     text: str
     citations: tuple[Citation, ...] = ()
+
+    @staticmethod
+    def quoting(citations: tuple[Citation, ...]) -> "Note":
+        """The note that says just what these sentences say."""
+        return Note("\n".join(one_line(each.quote) for each in citations), citations)
+
+    @property
+    def is_quoted(self) -> bool:
+        return bool(self.citations) and self == Note.quoting(self.citations)
 
     @staticmethod
     def from_dict(record: Mapping[str, Any]) -> "Note":

@@ -9,10 +9,10 @@ from autohop.models.manifest import read_manifest
 from autohop.models.model import Model
 
 BUILT_IN = Path(__file__).with_name("built_in")
-BUILT_INS = {"": None, "built-in:large": "google/flan-t5-large"}
+BUILT_INS = {"": None, "built-in": None, "built-in:large": "google/flan-t5-large"}
 """The built-in model's names, each with the untuned model that takes its hard readings."""
 PROVIDERS = ("ollama", "openai", "anthropic")
-DIALECT_VERSIONS = {"plan-read": 1, "short-chat": 1}
+DIALECT_VERSIONS = {"plan-read": 2, "short-chat": 1}
 """The newest version of each dialect that a trained model may record."""
 
 Name = str | PathLike[str] | None
@@ -78,13 +78,14 @@ def _trained(folder: Path, callers: int, tuned: bool, context_size: int | None) 
         )
     name = str(folder.resolve()) if tuned and manifest.whole else manifest.base
     adapter = folder if tuned and not manifest.whole else None
+    described = manifest if tuned else None
     if manifest.architecture == "flan-t5":
         from autohop.models.local.t5 import T5Model
 
-        return T5Model(name, adapter, manifest.dialect, callers)
+        return T5Model(name, adapter, manifest.dialect, callers, described)
     with needs_extra("train"):
         from autohop.models.transformers.causal import CausalModel
         from autohop.models.transformers.seq2seq import Seq2SeqModel
     if manifest.architecture == "causal":
         return CausalModel(name, adapter, folder, manifest.dialect, context_size)
-    return Seq2SeqModel(name, adapter, manifest.dialect)
+    return Seq2SeqModel(name, adapter, manifest.dialect, described)

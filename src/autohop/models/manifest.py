@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from autohop.errors import ModelError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 FILE_NAME = "autohop.json"
 
 Architecture = Literal["flan-t5", "encoder-decoder", "causal"]
@@ -25,6 +25,8 @@ class Manifest:
     architecture: Architecture = "flan-t5"
     whole: bool = False
     """Whether the folder has all the weights, and not an adapter for `base`."""
+    calibration: dict[str, float] | None = None
+    """The weight of each sign that an answer is right. It came with version 3."""
 
     def save(self, folder: Path) -> None:
         record = {"version": FORMAT_VERSION, **asdict(self)}

@@ -42,8 +42,10 @@ class Meter:
     @property
     def larger(self) -> "Meter":
         """The model's larger one if it has any, on the same account."""
+        if not (larger := getattr(self._model, "larger", None)):
+            return self
         meter = copy(self)
-        meter._model = getattr(self._model, "larger", None) or self._model
+        meter._model = larger
         return meter
 
     def time_left(self) -> float | None:

@@ -13,7 +13,7 @@ class Message:
 
 @dataclass(frozen=True)
 class Request:
-    """One completion. Only Flan-T5 heeds `prefix` and `avoid`, and it is always greedy.
+    """One completion. Only encoder-decoders heed `prefix` and `avoid`, and are always greedy.
 
     If the last message is the assistant's, the reply is what follows it in the same turn.
     """
@@ -23,6 +23,8 @@ class Request:
     stop: tuple[str, ...] = ()
     prefix: str = ""
     """The reply starts with this."""
+    abandon_below: float | None = None
+    """Ask for the reply's `prefix_probability`, and for no more text if it is less than this."""
     avoid: str = ""
     """The reply doesn't use the token that this starts with."""
     timeout: float | None = None
@@ -30,6 +32,8 @@ class Request:
     seed: int = 0
     scored: bool = False
     """Ask for the reply's `tokens`."""
+    rivals: tuple[str, ...] = ()
+    """Each of the `tokens` gets the chance of these in its place, on the built-in engine."""
     thinking: bool = False
     """Leave `<think>` passages in the reply."""
 
@@ -43,6 +47,7 @@ class Request:
 class Token:
     text: str
     probability: float
+    rivalry: float = 0
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,8 @@ class Reply:
     probability: float | None = None
     """How likely the model thought this text, if it says."""
     tokens: tuple[Token, ...] = ()
+    prefix_probability: float = 1
+    """How likely the model was to begin with the request's `prefix` by itself."""
 
 
 def flatten(messages: Iterable[Message]) -> str:
@@ -61,7 +68,7 @@ def flatten(messages: Iterable[Message]) -> str:
 
 
 class Model(Protocol):
-    """It may also have `larger`, a model for hard calls that counts tokens as this one does."""
+    """It may also have a `manifest`, and `larger`: a model for hard calls, with the same tokens."""
 
     @property
     def dialect(self) -> str:

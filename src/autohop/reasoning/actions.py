@@ -6,12 +6,16 @@ from typing import Literal
 from autohop.documents.passage import Passage
 from autohop.grounding.checker import Note
 
+Form = Literal["short", "quoted", "prose"]
+"""A `quoted` answer is the documents' own sentences."""
 Operator = Literal["lowest", "highest", "same"]
 
 
 @dataclass(frozen=True)
 class Search:
     query: str
+    further: bool = False
+    """Ask for the hits below those that this query has already shown."""
 
 
 @dataclass(frozen=True)
@@ -44,10 +48,17 @@ class Conclude:
     text: str
     claims: tuple[Note, ...] = ()
     hops: tuple[Note, ...] = ()
+    form: Form = "short"
+    confidence: float | None = None
+    is_sure: bool = True
+
+    @property
+    def is_supported(self) -> bool:
+        return bool(self.claims) and all(note.citations for note in self.claims + self.hops)
 
     @property
     def grounded(self) -> bool:
-        return bool(self.claims) and all(note.citations for note in self.claims + self.hops)
+        return self.is_supported and self.is_sure
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
 """What the loop and a dialect say to each other."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from autohop import defaults
 from autohop.grounding.checker import Checker, Note
 from autohop.models.fitting import reply_tokens
 from autohop.models.meter import Meter
@@ -39,6 +40,8 @@ class Briefing:
     can_read: bool = False
     """Whether the retriever can read on in a document."""
     system_prompt: str | None = None
+    min_confidence: float = defaults.MIN_CONFIDENCE
+    calibration: Mapping[str, float] | None = None
 
 
 class Dialect(ABC):
@@ -51,6 +54,8 @@ class Dialect(ABC):
     is_terse = False
     """The model answers in a few words, whatever is asked."""
     needs_system_prompt = False
+    reranker: str | None = None
+    """The one that it works with unless told otherwise."""
 
     def __init__(self, briefing: Briefing) -> None:
         self.briefing, self.checker = briefing, briefing.checker

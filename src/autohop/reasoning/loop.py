@@ -49,6 +49,8 @@ def _search(
     query = action.query[:MAX_QUERY_CHARS]
     yield Searching(query)
     seen = trace.passages() if dialect.remembers_passages else []
+    if isinstance(action, Search) and action.further:
+        seen += [passage for s in trace.steps if s.query == query for passage in s.passages]
     shown = {(passage.caption, one_line(passage.text)) for passage in seen}
     if isinstance(action, Search) or not isinstance(retriever, Browsable):
         hits = retrieve(retriever, query, budget.top_k + len(shown))
@@ -75,8 +77,19 @@ def _recall(
 
 def result(ending: Conclude | StopReason, error: str | None, trace: Trace, model: Meter) -> Answer:
     usage = Usage(trace.count("search"), *model.spent())
-    if isinstance(ending, Conclude):
-        citations = citations_of(ending.hops + ending.claims)
-        return Answer(ending.text, ending.grounded, "answered", None, citations, trace.steps, usage)
-    evidence = () if ending == "not_found" else citations_of(trace.notes())
-    return Answer(None, False, ending, error, evidence, trace.steps, usage)
+    if not isinstance(ending, Conclude):
+        evidence = () if ending == "not_found" else citations_of(trace.notes())
+        closest = trace.closest()
+        return Answer(None, False, ending, error, evidence, trace.steps, usage, closest=closest)
+    return Answer(
+        ending.text,
+        ending.grounded,
+        "answered",
+        None,
+        citations_of(ending.hops + ending.claims),
+        trace.steps,
+        usage,
+        ending.form,
+        ending.confidence,
+        () if ending.grounded else trace.closest(),
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from autohop.grounding.checker import Note
 from autohop.reasoning.actions import Compare
 from autohop.reasoning.trace import Trace
 
@@ -13,6 +14,8 @@ def learned(trace: Trace) -> str:
     step = trace.steps[-1]
     if not step.notes:
         return "These passages don't say."
+    if step.notes[0].is_quoted and "\n" in step.notes[0].text:
+        return "These sentences say."
     how = "Guessed" if step.kind == "recall" else "Learned"
     return f"{how}: {step.query} {step.notes[0].text.rstrip('.')}."
 
@@ -33,4 +36,16 @@ def compared(comparison: Compare, values: Sequence[str], result: str) -> str:
     sides = " and ".join(f"{o} ({v})" for o, v in zip(comparison.options, values, strict=True))
     if comparison.operator == "same":
         return f"Comparing {sides}: they {'are the same' if result == 'yes' else 'differ'}."
+    if result not in comparison.options:
+        return f"Comparing {sides}: {result}."
     return f"Comparing {sides}: the {comparison.operator} is {result}."
+
+
+def overruled(other: str) -> str:
+    return f"An older document says {other.rstrip('.')}."
+
+
+def judged(answer: Note, is_sure: bool) -> str:
+    if answer.is_quoted:
+        return f"These sentences {'answer' if is_sure else 'may answer'} it."
+    return f"The answer {'is' if is_sure else 'may be'} {answer.text.rstrip('.')}."

@@ -44,9 +44,8 @@ def conclude(answer: str, trace: Trace, checker: Checker, short: bool) -> Conclu
         body = claim.text.rstrip(".!?")
         written = body if short else f"{body} {marks}{claim.text[len(body) :]}"
         text = text[:start] + written + text[end:]
-    return Conclude(
-        text, tuple(claims.values()), hops + _unsourced_names(trace, tuple(claims.values()))
-    )
+    made = tuple(claims.values())
+    return Conclude(text, made, hops + _unsourced_names(trace, made), "short" if short else "prose")
 
 
 def _unsourced_names(trace: Trace, claims: tuple[Note, ...]) -> tuple[Note, ...]:

@@ -71,9 +71,11 @@ class Referee:
         match decision:
             case None:
                 return "unparsable"
-            case Search(query) | Read(query) if self.trace.has_asked(query, stage):
+            case Search(query, further=False) | Read(query) if self.trace.has_asked(query, stage):
                 return "repeated"
-            case Conclude(grounded=False) if stage == "search" and not self.trace.count("recall"):
+            case Conclude(is_supported=False) if stage == "search" and not self.trace.count(
+                "recall"
+            ):
                 return "unsupported"
         return None
 

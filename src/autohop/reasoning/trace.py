@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
+from itertools import chain, zip_longest
 from typing import Any, Literal
 
 from autohop.documents.passage import Passage
 from autohop.grounding.checker import Citation, Note
+from autohop.reasoning.actions import Form
 from autohop.text import words
 
 FORMAT_VERSION = 1
+_CLOSEST = 3
 
 StopReason = Literal[
     "answered", "not_found", "budget", "repeated", "unparsable", "deadline", "cancelled", "error"
@@ -75,6 +78,14 @@ class Trace:
         found = (p for step in self.steps if step.kind == "search" for p in step.passages)
         return list({(p.source, p.id, p.text): p for p in found}.values())
 
+    def closest(self) -> tuple[Passage, ...]:
+        """The best hit of the question itself and of each other query, and then the next best."""
+        hits: dict[str | None, list[Passage]] = {self.question: []}
+        for step in self.steps:
+            hits.setdefault(step.query, []).extend(step.passages if step.kind == "search" else ())
+        ranked = filter(None, chain.from_iterable(zip_longest(*hits.values())))
+        return tuple({(p.source, p.id): p for p in ranked}.values())[:_CLOSEST]
+
     def misses(self) -> list[Step]:
         """The latest steps in a row that gave no note."""
         noted = [i for i, step in enumerate(self.steps) if step.notes]
@@ -97,7 +108,11 @@ class Usage:
 
 @dataclass(frozen=True)
 class Answer:
-    """The result of a question. `grounded` says that every hop behind `answer` has a quotation."""
+    """The result of a question.
+
+    `grounded` says that every hop behind `answer` has a quotation, and that its `confidence`, if
+    the model has one, is high enough. If it isn't `grounded`, `closest` has the best passages.
+    """
 
     answer: str | None
     grounded: bool
@@ -106,6 +121,9 @@ class Answer:
     citations: tuple[Citation, ...]
     steps: tuple[Step, ...]
     usage: Usage
+    form: Form | None = None
+    confidence: float | None = None
+    closest: tuple[Passage, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         """What `autohop ask --json` prints."""
@@ -120,4 +138,7 @@ class Answer:
             citations=tuple(Citation(**citation) for citation in record["citations"]),
             steps=tuple(map(Step.from_dict, record["steps"])),
             usage=Usage(**record["usage"]),
+            form=record.get("form"),
+            confidence=record.get("confidence"),
+            closest=tuple(Passage(**passage) for passage in record.get("closest", ())),
         )

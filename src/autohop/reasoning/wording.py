@@ -20,14 +20,32 @@ _NO_ANSWER = {
 
 def headline(result: Answer) -> str:
     """The answer, or why there is none."""
+    if result.answer and is_unsure(result):
+        return ("Possibly:\n" if result.form == "quoted" else "Possibly: ") + result.answer
     return result.answer or _NO_ANSWER.get(result.stop_reason) or f"No answer: {result.error}"
+
+
+def is_unsure(result: Answer) -> bool:
+    return not result.grounded and result.confidence is not None
+
+
+def assurance(result: Answer) -> str:
+    """The tick, for an answer that has earned it."""
+    sure = "" if result.confidence is None else f", {percent(result.confidence)} sure"
+    return f"✓ From your documents{sure}" if result.grounded else ""
 
 
 def caveat(result: Answer) -> str:
     if result.grounded or not result.answer:
         return ""
+    if result.confidence is not None:
+        return f"Only {percent(result.confidence)} sure: read the quotations before you rely on it."
     subject = "Part of this is" if result.citations else "This is"
     return f"{subject} not from the documents: no quotation supports it."
+
+
+def percent(chance: float) -> str:
+    return f"{min(chance, 0.99):.0%}"
 
 
 def place(found: Passage | Citation) -> str:
@@ -45,11 +63,17 @@ def near(source: str) -> str:
 def markdown(result: Answer) -> str:
     """A model's prose keeps its lists and emphasis, but can't bring a link, a picture or HTML."""
     parts = [re.sub(r"[\\<]|(?<=\])[(:]", r"\\\g<0>", headline(result))]
+    if result.form == "quoted":
+        parts = [escaped(headline(result)).replace("\n", "  \n")]
+    parts += [assurance(result)] if result.grounded and result.confidence is not None else []
     parts += [f"*{caveat(result)}*"] if caveat(result) else []
     if result.citations:
         parts.append("Sources:" if result.answer else "Evidence so far:")
         quotes = (f"“{one_line(c.quote)}” ({place(c)})" for c in result.citations)
         parts.append("\n".join(f"{n}. {escaped(quote)}" for n, quote in enumerate(quotes, 1)))
+    if result.closest:
+        passages = (f"{place(each)}: “{one_line(each.text)}”" for each in result.closest)
+        parts += ["Closest passages:", "\n".join(f"- {escaped(each)}" for each in passages)]
     return "\n\n".join(parts)
 
 

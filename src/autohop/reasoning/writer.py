@@ -52,7 +52,9 @@ class Writer:
             output_tokens=searching.output_tokens + writing.output_tokens,
             writer_tokens=writing.input_tokens + writing.output_tokens,
         )
-        return replace(final, grounded=final.grounded and not whole.count("recall"), usage=usage)
+        if whole.count("recall"):
+            final = replace(final, grounded=False, closest=whole.closest())
+        return replace(final, usage=usage)
 
     def _ending(self, trace: Trace) -> Conclude | StopReason:
         text = read_plainly(trace, self.model, self.short, not (self.short and self.recall))

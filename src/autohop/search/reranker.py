@@ -1,13 +1,16 @@
 """A second look at a search's best hits, by a model that reads query and passage together."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from autohop.documents.passage import Passage
 from autohop.search.retriever import Browsable, Retriever, retrieve
 
-CANDIDATES = 12
+CANDIDATES = 10
+_RANK_WEIGHT = 1.5
+"""The search's own order still counts, since it knows of named files and rare words."""
 
 
 class Reranker(Protocol):
@@ -19,11 +22,17 @@ class Reranker(Protocol):
 class _Reranked:
     retriever: Retriever
     reranker: Reranker
+    _scored: dict[tuple[str, Passage], float] = field(default_factory=dict)
+    """Reading further down a query's hits needn't score them again."""
 
     def __call__(self, query: str, k: int) -> list[Passage]:
         hits = retrieve(self.retriever, query, max(k, CANDIDATES))
-        scored = zip(hits, self.reranker.scores(query, hits), strict=True)
-        return sorted((replace(hit, score=s) for hit, s in scored), key=lambda p: -p.score)[:k]
+        if new := [hit for hit in hits if (query, hit) not in self._scored]:
+            scores = self.reranker.scores(query, new)
+            self._scored |= {(query, hit): each for hit, each in zip(new, scores, strict=True)}
+        scored = enumerate(replace(hit, score=self._scored[query, hit]) for hit in hits)
+        ranked = sorted(scored, key=lambda pair: _RANK_WEIGHT * math.log1p(pair[0]) - pair[1].score)
+        return [hit for _, hit in ranked[:k]]
 
 
 def reranked(retriever: Retriever, reranker: Reranker) -> Retriever:

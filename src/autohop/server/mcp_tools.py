@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import aclosing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from importlib.metadata import version
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, cast
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -15,6 +15,7 @@ from starlette.exceptions import HTTPException
 from autohop.documents.passage import Passage
 from autohop.errors import AutohopError, ModelError
 from autohop.grounding.checker import Citation
+from autohop.reasoning.actions import Form
 from autohop.reasoning.events import Searching
 from autohop.reasoning.trace import Answer, StopReason
 from autohop.server.replies import unless_left
@@ -25,13 +26,17 @@ Source = Annotated[Text | Globs, Field(description="Only files that match a glob
 
 @dataclass(frozen=True)
 class Brief:
-    """A result without its passages, which would fill the calling model's context."""
+    """A result without its steps, which would fill the calling model's context."""
 
     answer: str | None
     grounded: bool
     stop_reason: StopReason
     citations: tuple[Citation, ...]
     searches: list[str]
+    outcome: Literal["sure", "unsure", "not_found"]
+    form: Form | None
+    confidence: float | None
+    closest: tuple[Passage, ...]
 
 
 def tools(service: Service) -> MCPServer[Any]:
@@ -44,8 +49,9 @@ def tools(service: Service) -> MCPServer[Any]:
     ) -> Brief:
         """Answer a question from the user's documents, searching as often as it takes.
 
-        The question has to stand alone. Citations are verbatim quotations. `answer` is null if the
-        documents don't say, and `grounded` is false if some of it has no quotation behind it.
+        The question has to stand alone. Citations are verbatim quotations. If `outcome` is
+        "unsure", `answer` is only a possibility, and if "not_found" it is null. In both cases,
+        read the `closest` passages.
         """
         asked = AskRequest(question=question, source=_listed(source), where=where)
         work = _brief(service.ask(asked), context)
@@ -79,7 +85,9 @@ async def _brief(events: Events, context: Context[Any, Any]) -> Brief:
     assert isinstance(event, Answer)
     if event.error:
         raise ModelError(event.error)
-    return Brief(event.answer, event.grounded, event.stop_reason, event.citations, searches)
+    own = {each.name: getattr(event, each.name, None) for each in fields(Brief)}
+    outcome = "sure" if event.grounded else "unsure" if event.answer else "not_found"
+    return Brief(**cast(dict[str, Any], own | {"searches": searches, "outcome": outcome}))
 
 
 def _listed(source: Source) -> Globs:

@@ -29,7 +29,7 @@ _EVENT_NAMES: dict[type, str] = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Result(Answer):
     """What `autohop ask --json` prints, and the same as Markdown."""
 

@@ -49,7 +49,10 @@ class Exchange(BaseModel):
 
 
 def _field(option: Option) -> Any:
-    bounds: dict[str, Any] = {"ge" if option.min else "gt": option.min, "le": option.per_request}
+    bounds: dict[str, Any] = {
+        "ge" if option.min or option.max else "gt": option.min,
+        "le": option.per_request,
+    }
     bounds = {} if option.kind is bool else bounds
     return option.kind | None, Field(None, description=option.help, **bounds)
 

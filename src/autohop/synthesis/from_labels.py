@@ -3,7 +3,7 @@
 import random
 import re
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from autohop.datasets.dialogues import Dialogue
 from autohop.datasets.layouts import Question
@@ -21,7 +21,7 @@ from autohop.reasoning.trace import Step, Trace
 from autohop.search.retriever import Retriever, retrieve
 from autohop.synthesis.journal import Dropped
 from autohop.synthesis.plans import Hop, known_hops
-from autohop.text import has_phrase, words
+from autohop.text import STOP_WORDS, has_phrase, word_spans, words
 
 _SPARE_HITS = 4
 _CHECKER = WordChecker()
@@ -37,7 +37,7 @@ def synthesize(
     or for good. That teaches the reader to abstain, and the planner to reword and then give up.
     """
     hops = known_hops(question)
-    if not hops:
+    if not hops or not question.answers:
         raise Dropped("its steps aren't known")
     chance = random.Random(f"{seed}:{question.id}")
     starved = chance.randrange(len(hops)) if chance.random() < withhold else None
@@ -63,7 +63,9 @@ def synthesize(
         else:
             return Dialogue(question.id, _closed(trace), None)
     comparison = comparison_in(question, trace)
-    return Dialogue(question.id, _closed(trace), question.answers[0], comparison)
+    is_split = not trace.has_asked(question.text, "search")
+    hits = retrieve(retriever, question.text, top_k) if retriever and is_split else []
+    return Dialogue(question.id, _closed(trace), question.answers[0], comparison, tuple(hits))
 
 
 def _attempts(question: Question, hop: Hop, hops: Sequence[Hop]) -> list[str]:
@@ -125,7 +127,19 @@ def _options(trace: Trace) -> tuple[str, ...]:
     options = tuple(
         " ".join(parts[head : len(parts) - tail]).replace(" 's", "'s") for parts in split
     )
-    return options if all(has_phrase(option, trace.question) for option in options) else ()
+    if not all(has_phrase(option, trace.question) for option in options):
+        one, other = starts
+        options = _own_phrase(one, other, trace.question), _own_phrase(other, one, trace.question)
+    return options if all(options) else ()
+
+
+def _own_phrase(query: str, other: str, question: str) -> str:
+    """The longest stretch of the question in words that `query` has and `other` hasn't."""
+    own = set(words(query)) - set(words(other)) - STOP_WORDS
+    placed = zip(words(question), word_spans(question), strict=True)
+    runs = [list(run) for is_own, run in groupby(placed, lambda pair: pair[0] in own) if is_own]
+    longest = max(runs, key=len, default=None)
+    return question[longest[0][1][0] : longest[-1][1][1]] if longest else ""
 
 
 def _shared(one: list[str], other: list[str]) -> int:

@@ -27,6 +27,8 @@ def teach(
 
     In a share `failure_rate` of rounds, a query that failed is kept before the one that worked.
     """
+    if not question.answers:
+        raise Dropped("it has no answer to judge the teacher's by")
     trace = Trace(question.text)
     thought, answer = teacher.reason(trace)
     while answer is None or not trace.notes():

@@ -4,16 +4,21 @@ import random
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import cast
 
 from autohop.config import Config
 from autohop.datasets.collection import Collection
 from autohop.datasets.dialogues import Dialogue
 from autohop.datasets.layouts import Question
 from autohop.fingerprint import Record
+from autohop.models.local.engine import cores
 from autohop.pipeline import assemble
 from autohop.reasoning.dialects.table import check_chat
 from autohop.reasoning.referee import Budget
+from autohop.reasoning.trace import Answer
+from autohop.synthesis.from_evidence import from_evidence
 from autohop.synthesis.from_labels import synthesize
+from autohop.synthesis.from_mistakes import from_mistake
 from autohop.synthesis.from_teacher import teach
 from autohop.synthesis.teacher import Teacher
 
@@ -27,6 +32,8 @@ class Job:
     """Its model, if it names one, is the teacher."""
     withhold: float
     seed: int
+    student: str | None = None
+    """With one, only the questions that it gets wrong give dialogues."""
 
     @property
     def settings(self) -> object:
@@ -34,19 +41,39 @@ class Job:
         budget = Budget(self.config["max_searches"], self.config["top_k"])
         search = self.collection and self.collection.settings
         limits = Record("Budget", budget, "max_searches top_k recall")
-        return self.config["model"], limits, self.withhold, self.seed, search
+        settings = self.config["model"], limits, self.withhold, self.seed, search
+        return (settings, self.student) if self.student else settings
 
     def maker(self, cancel: threading.Event | None = None) -> Callable[[Question], Dialogue]:
-        if not self.config["model"] or not self.collection:
-            search = self.collection.retriever if self.collection else None
-            return lambda q: synthesize(q, search, self.config["top_k"], self.withhold, self.seed)
+        make, collection = self._first_maker(cancel), self.collection
+        if not self.student or not collection:
+            return make
+        student = assemble({"model": self.student}, cores())
+
+        def make_if_wrong(question: Question) -> Dialogue:
+            dialogue, search = make(question), collection.retriever_for(question)
+            *_, attempt = student.stream(question.text, search, cancel=cancel)
+            return from_mistake(dialogue, cast(Answer, attempt), collection.key(question))
+
+        return make_if_wrong
+
+    def _first_maker(self, cancel: threading.Event | None) -> Callable[[Question], Dialogue]:
+        collection = self.collection and self.collection.for_workers()
+        if not self.config["model"] or not collection:
+            return self._from_labels
         pipeline = assemble(self.config)
         check_chat(pipeline.model, "teacher")
-        retriever = pipeline.retriever(self.collection.retriever)
 
         def make(question: Question) -> Dialogue:
             chance = random.Random(f"{self.seed}:{question.id}")
             teacher = Teacher(pipeline.new_meter(cancel), pipeline.checker, chance)
+            retriever = pipeline.retriever(collection.retriever_for(question))
             return teach(question, teacher, retriever, pipeline.budget, self.withhold)
 
         return make
+
+    def _from_labels(self, question: Question) -> Dialogue:
+        search = self.collection.retriever_for(question) if self.collection else None
+        if search and question.evidence:
+            return from_evidence(question, search, self.config["top_k"])
+        return synthesize(question, search, self.config["top_k"], self.withhold, self.seed)

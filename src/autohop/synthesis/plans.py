@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
+from autohop.datasets.evidence import Evidence
 from autohop.datasets.layouts import Question
 from autohop.documents.files import read_text
 from autohop.documents.jsonl import parse_lines
@@ -21,6 +22,7 @@ class Hop:
 
     queries: tuple[str, ...]
     answer: str
+    evidence: tuple[Evidence, ...] = ()
 
 
 def with_plans(questions: Sequence[Question], path: Path) -> list[Question]:
@@ -47,11 +49,13 @@ def known_hops(question: Question) -> list[Hop]:
     except (IndexError, KeyError, TypeError, ValueError) as error:
         raise AutohopError(f"question {question.id} has malformed steps: {error!r}") from error
     is_one_hop = len(labels.get("supporting_ids", ())) <= 1
-    return [Hop((question.text,), question.answers[0])] if is_one_hop else []
+    return [Hop((question.text,), question.answers[0])] if is_one_hop and question.answers else []
 
 
 def _from_step(step: Mapping[str, Any]) -> Hop:
-    return Hop((step["question"], *step.get("rewordings", ())), str(step["answer"]))
+    answer = "" if step["answer"] is None else str(step["answer"])
+    evidence = tuple(Evidence(each["path"], each["quote"]) for each in step.get("evidence", ()))
+    return Hop((step["question"], *step.get("rewordings", ())), answer, evidence)
 
 
 def _from_decomposition(steps: Sequence[Mapping[str, str]]) -> Iterator[Hop]:

@@ -1,6 +1,8 @@
 """The model that is to be trained: all that differs between causal ones and encoder-decoders."""
 
+import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +12,13 @@ import transformers
 
 from autohop.datasets.dialogues import Dialogue
 from autohop.errors import UsageError
-from autohop.models.manifest import Architecture
+from autohop.models.load import DIALECT_VERSIONS, folder_of
+from autohop.models.manifest import Architecture, Manifest, read_manifest
 from autohop.models.transformers import pretrained
 from autohop.training.batches import Pair
 from autohop.training.encoding import encode_calls, encode_chat
 from autohop.training.examples import chats
+from autohop.training.int8 import quantise
 from autohop.training.settings import Settings
 
 _PLAIN_TEMPLATE = (
@@ -26,8 +30,22 @@ _WIDEST_IN_ONE_FILE = 1024
 """A wider Flan-T5 is published in shards, which the built-in engine doesn't read."""
 
 
+def continued(settings: Settings) -> tuple[Settings, Manifest | None]:
+    """A run that goes on from a trained model has that model's base and kind of weights."""
+    if not settings.start:
+        return settings, None
+    if not (folder := folder_of(settings.start)):
+        raise UsageError(f"--from takes built-in or a folder made by train, not {settings.start!r}")
+    manifest = read_manifest(folder)
+    if manifest.whole:
+        return replace(settings, base=str(folder)), manifest
+    rank = json.loads((folder / "adapter_config.json").read_bytes())["r"]
+    return replace(settings, base=manifest.base, rank=rank), manifest
+
+
 class Base:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, resumed: int | None = None) -> None:
+        """`resumed` is the dialect's version in a run that is to go on."""
         self._settings = settings
         folder = Path(settings.base)
         self.name = str(folder.resolve()) if folder.is_dir() else settings.base
@@ -40,6 +58,14 @@ class Base:
                 "--review-tokens or --reading-tokens is for encoder-decoders, "
                 "which read in separate calls"
             )
+        newest, wanted = DIALECT_VERSIONS[self.dialect], settings.dialect_version
+        self.dialect_version = wanted or resumed or (1 if settings.review_tokens else newest)
+        if self.dialect_version > newest:
+            raise UsageError(f"{self.dialect} has no version {self.dialect_version}")
+        self.first_token_weight = 1 if self.dialect_version == 1 else 2
+        """In version 2, a reply's first token is the model's judgement."""
+        if settings.precision == "int8" and (settings.full or torch.cuda.is_available()):
+            raise UsageError("--precision int8 is for an adapter on a CPU")
         if self.is_causal and not self.tokenizer.chat_template:
             self.tokenizer.chat_template = _PLAIN_TEMPLATE
 
@@ -70,8 +96,7 @@ class Base:
         if not self.is_causal:
             tokenizer, settings = self.tokenizer.backend_tokenizer, self._settings
             tokenizer.no_truncation()
-            reads, reviews = settings.reading_tokens, settings.review_tokens
-            return encode_calls(dialogues, tokenizer, self.longest, reads, settings.seed, reviews)
+            return encode_calls(dialogues, tokenizer, self.longest, settings, self.dialect_version)
         every = (chat for dialogue in dialogues for chat in chats(dialogue, "chat"))
         pairs = (pair for chat in every for pair in encode_chat(chat, self.tokenizer))
         return [pair for pair in pairs if len(pair[0]) <= self.longest]
@@ -97,12 +122,17 @@ class Base:
         )
         if settings.gradient_checkpointing:
             model.gradient_checkpointing_enable({"use_reentrant": False})
-        if settings.full:
-            return model
-        rank, layers = settings.rank, self._adapted_layers()
-        return peft.get_peft_model(
-            model, peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=layers)
-        )
+        start = folder_of(settings.start) if settings.start else None
+        if start and not read_manifest(start).whole:
+            model = peft.PeftModel.from_pretrained(model, start, is_trainable=True)
+            model = model.merge_and_unload().requires_grad_() if settings.full else model
+        elif not settings.full:
+            rank, layers = settings.rank, self._adapted_layers()
+            config = peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=layers)
+            model = peft.get_peft_model(model, config)
+        if settings.precision == "int8":
+            quantise(model)
+        return model
 
     def _adapted_layers(self) -> str:
         if self.architecture != "flan-t5":

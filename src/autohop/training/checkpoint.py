@@ -13,7 +13,7 @@ from autohop.training.distributed import ProcessGroup, placed_like
 from autohop.training.settings import Settings
 
 FILE_NAME = "checkpoint.pt"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _VERSION_1_SETTINGS = "base epochs learning_rate rank reading_tokens seed"
 _VERSION_2_SETTINGS = f"""{_VERSION_1_SETTINGS} full validation max_tokens batch_tokens accumulation
     precision gradient_checkpointing fsdp checkpoint_steps"""
@@ -39,6 +39,10 @@ class Checkpoint:
             self._state = torch.load(self.path, map_location="cpu", mmap=True)
         if (version := self._state.get("version", 0)) > FORMAT_VERSION:
             raise AutohopError(f"{self.path} has format version {version}: upgrade autohop")
+        self.dialect_version: int | None = self._state.get(
+            "dialect_version", 1 if version else None
+        )
+        """That of the run that is to go on. Before format 3 there was no other than the first."""
         self.is_version_1 = version == 1
         """Such a run held no dialogue out, and knew only the first few settings."""
 
@@ -78,6 +82,7 @@ class Checkpoint:
         state = {
             "version": FORMAT_VERSION,
             "run": self._run,
+            "dialect_version": self.dialect_version,
             "losses": losses.training,
             "validation": losses.validation,
             "weights": [group.whole(weight) for weight in optimizer.param_groups[0]["params"]],

@@ -9,6 +9,7 @@ from accelerate import Accelerator
 from torch.distributed.device_mesh import init_device_mesh
 from torch.distributed.fsdp import MixedPrecisionPolicy, fully_shard
 from torch.distributed.tensor import DTensor, distribute_tensor
+from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
 from autohop.errors import UsageError
@@ -17,6 +18,8 @@ from autohop.training.settings import Settings
 
 
 class ProcessGroup:
+    first_token_weight = 1
+
     def __init__(self, settings: Settings) -> None:
         on_gpu = torch.cuda.is_available()
         self._accelerator = accelerator = Accelerator(cpu=not on_gpu)
@@ -81,12 +84,16 @@ class ProcessGroup:
 
         inputs, labels = zip(*batch, strict=True)
         with torch.autocast(device.type, torch.bfloat16, enabled=self.bf16):
-            return model(
+            output = model(
                 input_ids=padded(inputs, 0),
                 attention_mask=padded([[1] * len(row) for row in inputs], 0),
-                labels=padded(labels, IGNORED),
+                labels=(wanted := padded(labels, IGNORED)),
                 use_cache=False,
-            ).loss
+            )
+        if self.first_token_weight == 1:
+            return output.loss
+        first = cross_entropy(output.logits[:, 0].float(), wanted[:, 0], reduction="sum")
+        return output.loss + (self.first_token_weight - 1) * first / sum(map(len, labels))
 
 
 def placed_like(weight: torch.Tensor, value: torch.Tensor) -> torch.Tensor:

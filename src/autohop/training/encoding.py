@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -11,31 +12,42 @@ from tokenizers import Tokenizer
 from autohop.datasets.dialogues import Dialogue
 from autohop.models.local.spelling import Speller
 from autohop.models.model import Message
+from autohop.training import calls
 from autohop.training.batches import IGNORED, Pair
 from autohop.training.examples import Example, planning, reading, reviewing
+from autohop.training.settings import Settings
 
 
 def encode_calls(
     dialogues: Sequence[Dialogue],
     tokenizer: Tokenizer,
     longest: int,
-    reading_tokens: int | None,
-    seed: int,
-    review_tokens: int = 0,
+    settings: Settings,
+    version: int,
 ) -> list[Pair]:
-    """Every planning call, and as many readings and reviews as fit in their tokens."""
-    speller, chance = Speller(tokenizer), random.Random(seed)
+    """Every short call, and as many readings as fit in their tokens."""
+    speller, chance = Speller(tokenizer), random.Random(settings.seed)
 
     def ids(text: str) -> list[int]:
         return list(tokenizer.encode(speller.fold(text)).ids)
 
-    def pairs(calls: Callable[[Dialogue], Iterable[Example]]) -> list[Pair]:
-        examples = dict.fromkeys(example for dialogue in dialogues for example in calls(dialogue))
+    def pairs(render: Callable[[Dialogue], Iterable[Example]]) -> list[Pair]:
+        examples = dict.fromkeys(example for dialogue in dialogues for example in render(dialogue))
         encoded = ((ids(each.prompt), ids(each.reply)) for each in examples)
         return [pair for pair in encoded if len(pair[0]) <= longest]
 
-    reads = _sample(pairs(reading), reading_tokens, chance)
-    return [*pairs(planning), *reads, *_sample(pairs(reviewing), review_tokens, chance)]
+    if version == 1:
+        reads = _sample(pairs(reading), settings.reading_tokens, chance)
+        return [
+            *pairs(planning),
+            *reads,
+            *_sample(pairs(reviewing), settings.review_tokens, chance),
+        ]
+    reads = _sample(pairs(partial(calls.reading, chance=chance)), settings.reading_tokens, chance)
+    plans, checks = (
+        pairs(partial(each, chance=chance)) for each in (calls.planning, calls.checking)
+    )
+    return [*plans, *checks, *reads]
 
 
 def _sample(pairs: list[Pair], room: int | None, chance: random.Random) -> list[Pair]:

@@ -1,4 +1,4 @@
-"""Render dialogues into the calls that a model makes."""
+"""Render dialogues into chats, and into the calls of version 1 of `plan-read`."""
 
 import random
 from collections.abc import Iterator

@@ -12,10 +12,9 @@ import torch
 from autohop import progress
 from autohop.datasets.dialogues import Dialogue
 from autohop.errors import AutohopError
-from autohop.models.load import DIALECT_VERSIONS
 from autohop.models.manifest import FILE_NAME, Manifest
 from autohop.training import saving
-from autohop.training.base import Base
+from autohop.training.base import Base, continued
 from autohop.training.batches import Batch, batches, hold_out
 from autohop.training.checkpoint import Checkpoint, Losses
 from autohop.training.distributed import ProcessGroup
@@ -34,7 +33,9 @@ def train(dialogues: Sequence[Dialogue], out: Path, settings: Settings) -> Manif
     has_weights = any(out.glob("*.safetensors")) and not checkpoint.path.exists()
     if has_weights or (out / FILE_NAME).exists():
         raise AutohopError(f"{out} already holds a trained model: name another folder")
-    group, base = ProcessGroup(settings), Base(settings)
+    settings, start = continued(settings)
+    group, base = ProcessGroup(settings), Base(settings, checkpoint.dialect_version)
+    checkpoint.dialect_version = base.dialect_version
     share = 0 if checkpoint.is_version_1 else settings.validation
     settings = replace(settings, learning_rate=base.learning_rate)
     pairs, held_out = map(base.encode, hold_out(dialogues, share, settings.seed))
@@ -50,10 +51,12 @@ def train(dialogues: Sequence[Dialogue], out: Path, settings: Settings) -> Manif
     plan = batches(pairs, base.size, settings.batch_tokens, settings.epochs, settings.seed)
     stride = settings.accumulation * group.size
     steps = [plan[first : first + stride] for first in range(0, len(plan), stride)]
+    steps = steps[: settings.max_steps]
     checks = batches(held_out, base.size, settings.batch_tokens, 1, settings.seed)
 
     torch.manual_seed(settings.seed)
     model = base.trainable(group.bf16)
+    group.first_token_weight = base.first_token_weight
     out.mkdir(parents=True, exist_ok=True)
     losses = _fit(group.spread(model), steps, checks, settings, group, checkpoint)
     weights = {name: group.whole(value) for name, value in saving.learned(model).items()}
@@ -63,15 +66,20 @@ def train(dialogues: Sequence[Dialogue], out: Path, settings: Settings) -> Manif
     facts = {
         "dialogues": len(dialogues),
         "examples": len(pairs),
-        "tokens": sum(map(base.size, pairs)),
+        "tokens": sum(base.size(pair) for step in steps for batch in step for pair in batch),
         "steps": len(steps),
         "processes": group.size,
         **asdict(settings),
         "final_loss": round(losses.recent(), 4),
         "validation_loss": round(losses.validation[len(steps)], 4) if checks else None,
     }
-    version = DIALECT_VERSIONS[base.dialect]
-    manifest = Manifest(base.name, base.dialect, version, facts, base.architecture, settings.full)
+    if start:
+        facts["earlier_tokens"] = sum(
+            start.training.get(n, 0) for n in ("tokens", "earlier_tokens")
+        )
+    # The start's calibration is a better guess than none, until the model is given its own.
+    kind = base.architecture, settings.full, start.calibration if start else None
+    manifest = Manifest(base.name, base.dialect, base.dialect_version, facts, *kind)
     saving.save(out, model, weights, base.tokenizer, losses, manifest)
     checkpoint.path.unlink(missing_ok=True)
     return manifest

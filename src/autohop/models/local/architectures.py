@@ -60,7 +60,9 @@ def bert(weights: Weights, vocabulary: list[str]) -> Any:
 
     config = weights.config
     if config.get("model_type") != "bert":
-        raise ModelError(f"an embedder must be a BERT model, not {config.get('model_type')}")
+        raise ModelError(
+            f"an embedder or a reranker must be a BERT model, not {config.get('model_type')}"
+        )
     encoder = specs.TransformerEncoderSpec(
         config["num_hidden_layers"],
         config["num_attention_heads"],

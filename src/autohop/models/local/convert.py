@@ -11,6 +11,7 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save_file
 from tokenizers import Tokenizer
 
 from autohop import progress
@@ -19,6 +20,7 @@ from autohop.errors import ModelError
 from autohop.models.local.hub import fetch
 
 ADAPTER_FILE = "adapter_model.safetensors"
+HEAD_FILE = "head.safetensors"
 _LAYOUT = 1
 """Part of each cache key: raise it when a conversion would come out differently."""
 
@@ -29,7 +31,8 @@ class Weights:
     def __init__(self, folder: Path, adapter: Path | None) -> None:
         self.config = json.loads((folder / "config.json").read_text("utf-8"))
         self._file = folder / "model.safetensors"
-        self.names = set(safe_open(self._file, "np").keys())
+        stored = safe_open(self._file, "np").keys()
+        self.names = {name.removeprefix("bert."): name for name in stored}
         self._lora: dict[str, NDArray[np.float32]] = {}
         if adapter:
             settings = json.loads((adapter / "adapter_config.json").read_text("utf-8"))
@@ -41,7 +44,7 @@ class Weights:
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
         # Opened anew each time, since the pages of a mapped file count as our memory.
-        tensor: NDArray[np.float32] = safe_open(self._file, "np").get_tensor(name)
+        tensor: NDArray[np.float32] = safe_open(self._file, "np").get_tensor(self.names[name])
         tensor = tensor.astype(np.float32, copy=False)
         layer = name.removesuffix(".weight")
         if (down := self._lora.get(f"{layer}.lora_A.weight")) is not None:
@@ -110,5 +113,8 @@ def _convert(
         bar.update()
         spec.save(str(out))
         shutil.copy(source / "tokenizer.json", out)
+        if "classifier.weight" in weights.names:
+            head = (name for name in weights.names if name.startswith(("pooler.", "classifier.")))
+            save_file({name: weights[name] for name in head}, out / HEAD_FILE)
         if (pooling := source / "1_Pooling" / "config.json").exists():
             shutil.copy(pooling, out / "pooling.json")

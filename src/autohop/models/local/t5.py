@@ -5,12 +5,14 @@ from collections.abc import Generator
 from pathlib import Path
 
 import ctranslate2
+import numpy as np
 from tokenizers import Tokenizer
 
 from autohop.models.local.architectures import t5
 from autohop.models.local.convert import converted
-from autohop.models.local.engine import cores, start
+from autohop.models.local.engine import as_array, cores, start
 from autohop.models.local.spelling import Speller
+from autohop.models.manifest import Manifest
 from autohop.models.model import Model, Reply, Request, Token, flatten
 
 
@@ -19,11 +21,16 @@ class T5Model:
     larger: Model | None = None
 
     def __init__(
-        self, base: str, adapter: Path | None = None, dialect: str = "plan-read", callers: int = 1
+        self,
+        base: str,
+        adapter: Path | None = None,
+        dialect: str = "plan-read",
+        callers: int = 1,
+        manifest: Manifest | None = None,
     ) -> None:
         """The cores are shared out between the `callers` that will use it at once."""
         folder = converted(base, t5, adapter)
-        self.dialect = dialect
+        self.dialect, self.manifest = dialect, manifest
         threads = {"inter_threads": callers, "intra_threads": max(cores() // callers, 1)}
         self._translator = start(ctranslate2.Translator, folder, **threads)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -36,14 +43,29 @@ class T5Model:
         prompt = flatten(request.messages)
         source = [*self._tokens(prompt), "</s>"]
         scored: list[Token] = []
+        forced, bar, unforced = self._tokens(request.prefix), request.abandon_below, 1.0
 
-        def keep(step: ctranslate2.GenerationStepResult) -> None:
+        rivals = [
+            self._tokenizer.token_to_id(self._tokens(f"a{each}")[-1]) for each in request.rivals
+        ]
+        is_weighed = bar is not None or bool(rivals)
+
+        def watch(step: ctranslate2.GenerationStepResult) -> bool:
+            nonlocal unforced
+            rivalry = 0.0
+            if is_weighed:
+                logits = as_array(step.logits).ravel()
+                odds = np.exp(logits - logits.max())
+                rivalry = float(odds[rivals].sum() / odds.sum())
+                if step.step == 0 and forced:
+                    unforced = float(odds[step.token_id] / odds.sum())
             if step.token != "</s>":
-                scored.append(Token(step.token.replace("▁", " "), math.exp(step.log_prob)))
+                scored.append(Token(step.token.replace("▁", " "), math.exp(step.log_prob), rivalry))
+            return unforced < (bar or 0)
 
         [result] = self._translator.translate_batch(
             [source],
-            target_prefix=[self._tokens(request.prefix)] if request.prefix else None,
+            target_prefix=[forced] if forced else None,
             suppress_sequences=[self._tokens(request.avoid)[:1]] if request.avoid else None,
             beam_size=1,
             disable_unk=True,
@@ -51,14 +73,16 @@ class T5Model:
             max_decoding_length=request.max_tokens,
             length_penalty=0,
             return_scores=True,
-            callback=keep if request.scored else None,
+            return_logits_vocab=is_weighed,
+            callback=watch if request.scored or is_weighed else None,
         )
         tokens = result.hypotheses[0]
         written = self._tokenizer.decode([self._tokenizer.token_to_id(t) or 0 for t in tokens])
         # Letters can be restored only in whole words, and a reply is a few words long.
         text = self._speller.restore(written.strip(), prompt)
         yield text
-        return Reply(text, len(source), len(tokens) + 1, math.exp(result.scores[0]), tuple(scored))
+        probability = math.exp(result.scores[0])
+        return Reply(text, len(source), len(tokens) + 1, probability, tuple(scored), unforced)
 
     def _tokens(self, text: str) -> list[str]:
         encoding = self._tokenizer.encode(self._speller.fold(text), add_special_tokens=False)

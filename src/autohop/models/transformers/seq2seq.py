@@ -7,13 +7,16 @@ from pathlib import Path
 import torch
 
 from autohop.models.local.spelling import Speller
+from autohop.models.manifest import Manifest
 from autohop.models.model import Reply, Request, Token, flatten
 from autohop.models.transformers import pretrained
 
 
 class Seq2SeqModel:
-    def __init__(self, name: str, adapter: Path | None, dialect: str) -> None:
-        self.dialect = dialect
+    def __init__(
+        self, name: str, adapter: Path | None, dialect: str, manifest: Manifest | None = None
+    ) -> None:
+        self.dialect, self.manifest = dialect, manifest
         self._model = pretrained.ready(name, adapter)
         self._tokenizer = pretrained.tokenizer(name).backend_tokenizer
         self._tokenizer.no_truncation()
@@ -30,6 +33,7 @@ class Seq2SeqModel:
         forced, opening = self._ids(request.prefix)[:-1], len(self._ids("")) - 1
         avoided = self._ids(request.avoid)[opening:-1][:1]
         written, scores = [config.decoder_start_token_id], []
+        unforced = 1.0
         with torch.inference_mode():
             encoded = self._model.get_encoder()(self._tensor(source))
             for position in range(request.max_tokens):
@@ -39,10 +43,14 @@ class Seq2SeqModel:
                 chances = output.logits[0, -1].float().log_softmax(0)
                 chances[avoided] = -math.inf
                 token = forced[position] if position < len(forced) else int(chances.argmax())
+                if position == opening and request.prefix:
+                    unforced = math.exp(chances[token])
                 scores.append(0.0 if position < len(forced) else float(chances[token]))
                 if token == config.eos_token_id:
                     break
                 written.append(token)
+                if unforced < (request.abandon_below or 0):
+                    break
         text = self._speller.restore(self._tokenizer.decode(written[1:]).strip(), prompt)
         yield text
         tokens = (
@@ -52,7 +60,7 @@ class Seq2SeqModel:
             )
             for token, score in zip(written[1 + opening :], scores[opening:], strict=False)
         )
-        return Reply(text, len(source), len(scores), math.exp(sum(scores)), tuple(tokens))
+        return Reply(text, len(source), len(scores), math.exp(sum(scores)), tuple(tokens), unforced)
 
     def _ids(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(self._speller.fold(text)).ids)

@@ -13,12 +13,13 @@ DIALECTS = {
     "auto-rag": "published:AutoRag",
     "search-r1": "published:SearchR1",
 }
+_LATER_VERSIONS = {("plan-read", 2): "plan_read_2.dialect:PlanRead2"}
 
 
-def dialect_named(name: str, system_prompt: str | None = None) -> type[Dialect]:
+def dialect_named(name: str, system_prompt: str | None = None, version: int = 1) -> type[Dialect]:
     if name not in DIALECTS:
         raise UsageError(f"the dialect is one of {', '.join(DIALECTS)}, not {name!r}")
-    dialect = _resolved(name)
+    dialect = _resolved(name, version)
     if dialect.needs_system_prompt and not (system_prompt or "").strip():
         raise UsageError(
             f"{name} needs the prompt that it was trained with, as --system-prompt FILE"
@@ -35,6 +36,7 @@ def check_chat(model: Model, role: str) -> Model:
     return model
 
 
-def _resolved(name: str) -> type[Dialect]:
-    dialect: type[Dialect] = resolve_name(f"{__package__}.{DIALECTS[name]}")
+def _resolved(name: str, version: int = 1) -> type[Dialect]:
+    path = _LATER_VERSIONS.get((name, version)) or DIALECTS[name]
+    dialect: type[Dialect] = resolve_name(f"{__package__}.{path}")
     return dialect

@@ -13,16 +13,18 @@ const NO_ANSWER = {
 const UNSUPPORTED = "[not from the documents]";
 
 /** The style, the label and the text. */
-export function verdict({ answer, grounded, citations, stop_reason, error }) {
+export function verdict({ answer, grounded, confidence, citations, stop_reason, error }) {
   if (!answer) return NO_ANSWER[stop_reason] ?? ["failed", "Failed", error];
-  if (grounded) return ["grounded", "✓ From your documents", answer];
+  const sure = typeof confidence === "number" && `${Math.min(Math.round(100 * confidence), 99)}% sure`;
+  if (grounded) return ["grounded", `✓ From your documents${sure ? `, ${sure}` : ""}`, answer];
+  if (sure) return ["unsupported", `Possibly, but only ${sure}: read the quotations`, answer];
   const label = citations.length ? "Only partly from your documents" : "From the model's memory, not your documents";
   return ["unsupported", `⚠ ${label}`, answer];
 }
 
 export function answerCard(question, result) {
   const [style, label, text] = verdict(result);
-  const { answer, citations } = result;
+  const { answer, citations, closest = [] } = result;
   return h(
     `section.answer.${style}`,
     { ariaLabel: "Answer" },
@@ -30,6 +32,8 @@ export function answerCard(question, result) {
     h(answer && answer.length < 120 ? "p.text.short" : "p.text", { dir: "auto" }, answer ? cited(text, result) : text),
     !answer && citations.length > 0 && h("p.faint", {}, "Evidence so far:"),
     citations.length > 0 && h("ol.citations", {}, citations.map(citation)),
+    closest.length > 0 && h("p.faint", {}, "Closest passages:"),
+    closest.length > 0 && h("ol.citations.closest", {}, closest.map(nearby)),
     result.markdown && saving(question, result),
   );
 }
@@ -37,10 +41,12 @@ export function answerCard(question, result) {
 const open = (each) => () => openPassage({ ...each, id: each.passage_id });
 
 /** Prose has its own markers. A short answer rests on all the quotations. */
-function cited(text, { citations, grounded }) {
+function cited(text, { citations, grounded, form }) {
   const marker = (number) =>
     h("button.marker", { ariaLabel: `Citation ${number}`, onclick: open(citations[number - 1]) }, `${number}`);
-  const parts = text.split(/(\[\d+\]|\[not from the documents\])/).map((part, index) => {
+  // In the documents' own sentences, "[2]" is theirs and not ours.
+  const pieces = form === "quoted" ? [text] : text.split(/(\[\d+\]|\[not from the documents\])/);
+  const parts = pieces.map((part, index) => {
     if (part === UNSUPPORTED) return h("span.flag", {}, "not from the documents");
     return index % 2 && citations[part.slice(1, -1) - 1] ? marker(part.slice(1, -1)) : part;
   });
@@ -50,6 +56,11 @@ function cited(text, { citations, grounded }) {
 function citation(each, index) {
   const quoted = h("span", {}, h("q", { dir: "auto" }, each.quote), h("span.faint", {}, place(each)));
   return h("li", {}, h("button", { onclick: open(each) }, h("span.marker", {}, `${index + 1}`), quoted));
+}
+
+function nearby(passage) {
+  const quoted = h("span", {}, h("q", { dir: "auto" }, passage.text), h("span.faint", {}, place(passage)));
+  return h("li", {}, h("button", { onclick: () => openPassage(passage) }, quoted));
 }
 
 function saving(question, { markdown, ...result }) {

@@ -1,1 +1,1 @@
-"""The built-in model's dialect: short calls that plan, and short calls that read."""
+"""Version 1 of `plan-read`, which models that were trained in it still speak."""

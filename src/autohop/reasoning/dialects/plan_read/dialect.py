@@ -8,7 +8,7 @@ from autohop.grounding.checker import Checker, Note, citations_of
 from autohop.models.meter import Meter
 from autohop.reasoning import narration
 from autohop.reasoning.actions import Compare, Conclude, Decision, GiveUp, Search
-from autohop.reasoning.comparing import chain_ends, compare, direction
+from autohop.reasoning.comparing import compared
 from autohop.reasoning.dialect import Dialect, Fault, Stage, Turn
 from autohop.reasoning.dialects.plan_read import planner
 from autohop.reasoning.dialects.plan_read.reader import Reader, Reading, evidence
@@ -129,15 +129,8 @@ def _reading(step: Step, reader: Reader) -> Reading | None:
 
 
 def _compared(comparison: Compare, trace: Trace, reader: Reader) -> tuple[Decision, str]:
-    values = [end.notes[0].text for end in chain_ends(comparison.options, trace) or ()]
-    if comparison.operator != "same":
-        # The planner sees when to compare far more surely than which way.
-        operator = direction(trace.question, comparison.options, values) or comparison.operator
-        comparison = replace(comparison, operator=operator)
-    if values and (winner := compare(comparison, values)):
-        return _conclude(winner, trace, reader.checker), narration.compared(
-            comparison, values, winner
-        )
+    if outcome := compared(comparison, trace):
+        return _conclude(outcome[-1], trace, reader.checker), narration.compared(*outcome)
     answer = reader.guess(trace.question, evidence(trace)).note.text
     return _conclude(answer, trace, reader.checker), narration.concluded(answer)
 

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from typing import Literal
 
 from autohop.documents.passage import Passage
-from autohop.documents.split import bounded_sentences
 from autohop.grounding.names import is_about
+from autohop.grounding.numbered import nearest_sentences
 from autohop.reasoning.actions import Compare, Conclude, GiveUp, Operator, Search
 from autohop.reasoning.trace import Trace
-from autohop.text import one_line, stems
+from autohop.text import one_line
 
 UNANSWERABLE = "unanswerable"
 _EXCERPT_CHARS = 800
@@ -69,13 +69,5 @@ def read_prompt(query: str, passages: Sequence[Passage], must_answer: bool = Fal
 
 def excerpt(query: str, passage: Passage) -> str:
     """A passage under its caption. A long one keeps its opening and what is nearest the query."""
-    asked = stems(query) - stems(passage.caption)
-    parts = [passage.text[start:end] for start, end in bounded_sentences(passage.text)]
-    ranked = sorted(range(len(parts)), key=lambda i: (i > 0, -len(asked & stems(parts[i]))))
-    kept, room = [], _EXCERPT_CHARS
-    for i in ranked:
-        if len(parts[i]) <= room:
-            kept.append(i)
-            room -= len(parts[i])
-    text = " ".join(parts[i] for i in sorted(kept))
+    text = " ".join(nearest_sentences(query, passage, _EXCERPT_CHARS))
     return one_line(f"{passage.caption[:200]}: {text}" if passage.caption else text)

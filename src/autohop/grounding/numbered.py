@@ -1,0 +1,60 @@
+"""Passages as numbered sentences, so that a model can point at its evidence.
+
+Trained models record the version of this text, so any change needs a new version beside the old.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from autohop.documents.passage import Passage
+from autohop.documents.split import bounded_sentences
+from autohop.grounding.checker import Citation
+from autohop.text import one_line, stems, words
+
+PASSAGE_CHARS = 800
+POINTER = re.compile(r"\((\d+)\)")
+_CAPTION_CHARS = 120
+
+
+class Numbered:
+    def __init__(self, query: str, passages: Iterable[Passage], room: int = PASSAGE_CHARS) -> None:
+        """A passage that is longer than `room` keeps the sentences nearest the query."""
+        self.sentences: list[Citation] = []
+        parts, caption = [], None
+        for passage in passages:
+            if passage.caption != caption:
+                caption = passage.caption
+                parts.append(f"Source: {unnumbered(caption[:_CAPTION_CHARS])}")
+            for quote in filter(words, nearest_sentences(query, passage, room)):
+                self.sentences.append(Citation(passage.source, passage.location, quote, passage.id))
+                parts.append(f"({len(self.sentences)}) {unnumbered(quote.removeprefix('- '))}")
+        self.text = one_line(" ".join(parts))
+
+    def cited(self, reply: str) -> tuple[Citation, ...]:
+        """The sentences that the reply points at, in their own order."""
+        numbers = set(map(int, POINTER.findall(reply)))
+        return tuple(each for number, each in enumerate(self.sentences, 1) if number in numbers)
+
+    def pointers(self, citations: Sequence[Citation]) -> str:
+        numbered = enumerate(self.sentences, 1)
+        return " ".join(f"({number})" for number, each in numbered if each in citations)
+
+
+def unnumbered(text: str) -> str:
+    """A text's own "(30)" mustn't pass for a sentence's number."""
+    return POINTER.sub(r"[\1]", text)
+
+
+def nearest_sentences(query: str, passage: Passage, room: int, opening: bool = True) -> list[str]:
+    """The sentences that fit `room`, in order: the `opening` one, and those most like the query."""
+    asked = stems(query) - stems(passage.caption)
+    parts = [passage.text[start:end] for start, end in bounded_sentences(passage.text)]
+    ranked = sorted(
+        range(len(parts)), key=lambda i: (opening and i > 0, -len(asked & stems(parts[i])))
+    )
+    kept = []
+    for i in ranked:
+        if len(parts[i]) <= room:
+            kept.append(i)
+            room -= len(parts[i])
+    return [parts[i] for i in sorted(kept or ranked[:1])]

@@ -1,0 +1,49 @@
+"""Version 2 of the text that the built-in model reads and writes, in training and in answering.
+
+Trained models record the version of this text, so any change needs a new version beside the old.
+"""
+
+from collections.abc import Sequence
+
+from autohop.documents.passage import Passage
+from autohop.grounding.checker import Note
+from autohop.grounding.numbered import PASSAGE_CHARS, Numbered, nearest_sentences, unnumbered
+from autohop.reasoning.trace import Trace
+from autohop.text import one_line
+
+ANSWER, UNANSWERABLE, QUOTE = "Answer:", "unanswerable", "quote"
+SEARCH, READ, DONE = "Search:", "Read", "Done"
+_SEEN_CHARS = 160
+_NOTE_CHARS = 120
+
+
+def read_prompt(query: str, shown: Numbered) -> str:
+    return f"Question: {unnumbered(query)} {shown.text} Answer and cite, or say {UNANSWERABLE}."
+
+
+def write_reading(note: Note, shown: Numbered) -> str:
+    said = QUOTE if note.is_quoted else unnumbered(note.text)
+    return f"{ANSWER} {said} {shown.pointers(note.citations)}"
+
+
+def plan_prompt(trace: Trace, best_hit: Passage | None) -> str:
+    """Before any note, the planner sees how the question's best hit words its facts."""
+    known = [f"{s.query} {s.notes[0].text[:_NOTE_CHARS]}." for s in trace.steps if s.notes]
+    seen = ""
+    if best_hit and not known:
+        nearest = " ".join(nearest_sentences(trace.question, best_hit, _SEEN_CHARS, opening=False))
+        seen = f"Seen: {best_hit.title[:60]}: {nearest[: 2 * _SEEN_CHARS]} "
+    return one_line(
+        f"{seen}Question: {trace.question} Known: {' '.join(known) or 'nothing.'} Next:"
+    )
+
+
+def window(passages: Sequence[Passage], room: int) -> list[Passage]:
+    """As many of the first passages as fit `room` characters, and at least one."""
+    taken: list[Passage] = []
+    for passage in passages:
+        room -= min(len(passage.text), PASSAGE_CHARS) + len(passage.caption) // 2
+        if taken and room < 0:
+            break
+        taken.append(passage)
+    return taken
