@@ -27,6 +27,10 @@ def says(*pieces):
     return sse(*(delta(content=piece) for piece in pieces), "[DONE]")
 
 
+def anthropic_stream(*records):
+    return Response("".join(f"event: {r['type']}\ndata: {json.dumps(r)}\n\n" for r in records))
+
+
 def error(status, message, headers=None, **fields):
     return Response(json.dumps({"error": {"message": message, **fields}}), status, headers or {})
 
@@ -35,7 +39,7 @@ class FakeServer(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.responses, self.requests = [], []
+        self.responses, self.requests, self.clients = [], [], set()
         self.on_request = lambda: None
         self.closing = threading.Event()
 
@@ -54,7 +58,10 @@ class FakeServer(ThreadingHTTPServer):
 
 
 class Handler(BaseHTTPRequestHandler):
+    protocol_version, disable_nagle_algorithm = "HTTP/1.1", True
+
     def do_POST(self):
+        self.server.clients.add(self.client_address)
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append((self.path, self.headers, body))
         self.server.on_request()
@@ -62,6 +69,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(response.status)
         for name, value in response.headers.items():
             self.send_header(name, value)
+        self.send_header("Content-Length", str(len(response.body.encode()) + response.hang))
         self.end_headers()
         self.wfile.write(response.body.encode())
         if response.hang:

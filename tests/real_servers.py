@@ -6,16 +6,23 @@ import socket
 import subprocess
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import httpx
 import pytest
 
 CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CHAT_FILES = ["*.json", "model.safetensors", "merges.txt"]
-TEMPLATE = (
-    "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}"
-    "<|im_start|>assistant\n"
-)
+TEMPLATE = """{{ if .Tools }}<|im_start|>system
+You can call these tools:
+{{ range .Tools }}{{ json . }}
+{{ end }}<|im_end|>
+{{ end }}{{ range .Messages }}<|im_start|>{{ if eq .Role "tool" }}user{{ else }}{{ .Role }}{{ end }}
+{{ .Content }}{{ range .ToolCalls }}<tool_call>
+{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}
+</tool_call>{{ end }}<|im_end|>
+{{ end }}<|im_start|>assistant
+"""
 
 
 def program(name):
@@ -85,5 +92,6 @@ def llama_cpp(gguf, key, context):
     port = free_port()
     command = [program("llama-server"), "-m", gguf, "--host", "127.0.0.1", "--port", str(port)]
     command += ["--api-key", key, "-c", str(context), "-np", "1", "-t", "1"]
+    command += ["--jinja", "--chat-template-file", Path(__file__).with_name("tools.jinja")]
     with serving(command, f"http://127.0.0.1:{port}/health"):
         yield f"http://127.0.0.1:{port}/v1"

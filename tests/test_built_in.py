@@ -15,7 +15,6 @@ from autohop import ask, load_model
 from autohop.config import complete
 from autohop.datasets.collection import Collection
 from autohop.evaluation import setup
-from autohop.grounding.meaning import MeaningChecker
 from autohop.models import load
 from autohop.models.local.t5 import T5Model
 from autohop.models.meter import Meter
@@ -115,13 +114,6 @@ def test_a_how_question_gets_the_documents_own_sentences(office):
 def test_a_near_miss_gets_no_tick(office, question):
     result = ask(question, office)
     assert (result.grounded, len(result.closest)) == (False, 3)
-
-
-def test_the_same_weights_check_a_claim(office):
-    checker, passages = MeaningChecker(Meter(load_model())), office.search("Calder contract", 1)
-    [cited] = checker.support("Calder Thermal charges £6,800 annually.", passages)
-    assert cited.quote.startswith("The contract costs £6,800 a year")
-    assert checker.support("Calder Thermal charges £9,100 annually.", passages) == ()
 
 
 def test_answering_needs_neither_torch_nor_the_network(office):

@@ -1,10 +1,12 @@
 """The int8 models that we convert, against their sources in transformers."""
 
+import json
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,7 +15,8 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer
 
 from autohop import defaults
-from autohop.models.local import convert
+from autohop.errors import ModelError
+from autohop.models.local import bert, convert
 from autohop.models.local.architectures import bert
 from autohop.models.local.hub import fetch
 from autohop.models.local.spelling import Speller
@@ -94,3 +97,17 @@ def test_an_interrupted_conversion_is_done_again(tmp_path, monkeypatch):
         patch.setattr(shutil, "copy", interrupted)
         convert.converted(defaults.EMBEDDER, bert)
     assert (convert.converted(defaults.EMBEDDER, bert) / "tokenizer.json").exists()
+
+
+@pytest.mark.parametrize(
+    "settings", [{"pooling_mode": "cls"}, {"pooling_mode_cls_token": True}, {"pooling_mode": "max"}]
+)
+def test_pooling_is_as_sentence_transformers_wrote_it(monkeypatch, write, settings):
+    folder = write("pooling.json", json.dumps(settings)).parent
+    asked = SimpleNamespace(folder=folder, pooled=lambda texts, first_only, batch: first_only)
+    monkeypatch.setattr(bert, "Bert", lambda *_: asked)
+    if "max" in settings.values():
+        with pytest.raises(ModelError, match="pools by max"):
+            bert.BertEmbedder("e")
+    else:
+        assert bert.BertEmbedder("e").embed(["text"]) is True

@@ -11,8 +11,7 @@ from autohop.config import OPTIONS
 from autohop.reasoning.actions import Conclude, Search
 from autohop.reasoning.dialect import Dialect, Turn
 from autohop.reasoning.dialects import table
-from autohop.search.reranker import reranked
-from autohop.search.retriever import Browsable
+from autohop.search.reranker import Reranked
 
 SOURCE = Path(autohop.__file__).parent
 LAYERS = [
@@ -68,7 +67,5 @@ class Insurance:
 
 def test_a_reranker_can_raise_a_hit_from_below_the_top():
     assert search(QUESTION, 1) != [PASSAGES[2]]
-    [hit] = reranked(search, Insurance())(QUESTION, 1)
+    [hit] = Reranked(search, Insurance())(QUESTION, 1)
     assert (hit.id, hit.score) == (PASSAGES[2].id, 10)
-    assert not isinstance(reranked(search, Insurance()), Browsable)
-    assert isinstance(reranked(autohop.Index(), Insurance()), Browsable)

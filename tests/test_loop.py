@@ -8,6 +8,9 @@ from scripted import FACTS, PASSAGES, QUESTION, Scripted, search
 
 from autohop import Answer, AutohopError, Passage, ask, events, stream
 from autohop.errors import ModelError
+from autohop.grounding.checker import Citation, Note
+from autohop.reasoning.dialects.chat.prompt import transcript
+from autohop.reasoning.trace import Step, Trace
 
 FIRST = "Thought: I need the firm.\nSearch: who maintains the lifts"
 SECOND = (
@@ -100,14 +103,13 @@ def test_each_turn_gets_one_repair():
     assert (result.stop_reason, result.answer, result.usage.searches) == ("unparsable", None, 1)
 
 
-def test_an_unsupported_answer_is_sent_back_and_then_withheld():
+def test_an_unsupported_answer_is_sent_back_and_then_shown_with_its_mark():
     guess = "Answer: It is insured by Lloyd's of London [1]."
     assert answer(FIRST, guess, SECOND, LAST).grounded
     result = answer(FIRST, guess, guess)
-    assert (result.stop_reason, result.answer, result.citations) == ("not_found", None, ())
-    result = answer(FIRST, guess, guess, recall=True)
     assert result.answer == "It is insured by Lloyd's of London [not from the documents]."
     assert not result.grounded
+    assert answer(FIRST, guess, guess, dialect="short-chat").stop_reason == "not_found"
 
 
 def test_each_claim_is_checked_by_itself():
@@ -243,3 +245,14 @@ def test_it_works_inside_a_running_event_loop():
         return answer(FIRST, SECOND, LAST)
 
     assert asyncio.run(notebook()).grounded
+
+
+def test_a_passage_that_is_found_again_keeps_its_number_in_training():
+    note = Note("Harbour Mutual", (Citation("1.md", "", "", "p1"),))
+    steps = (
+        Step("search", "", "a", (PASSAGES[0],)),
+        Step("search", "", "b", tuple(PASSAGES[:2]), (note,)),
+    )
+    *_, results, reply = transcript(Trace(QUESTION, (*steps, Step("answer", ""))), "Harbour Mutual")
+    assert "[1] Lifts" in results.content and "[2] Jølsen Elevator" in results.content
+    assert "Harbour Mutual [2]" in reply.content

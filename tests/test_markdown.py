@@ -71,3 +71,10 @@ def test_a_list_stays_with_the_line_that_introduces_it():
     assert found[1].text.startswith(f"You must bring:\n\n{items[0]}")
     assert [each.heading for each in found] == ["", "", "You must bring:"]
     assert found[2].location.endswith("-24")
+
+
+def test_prose_that_a_site_keeps_in_front_matter_is_read():
+    front = "faq:\n  - question: Can it fly?\n    answer: |\n      Yes, for **seven** minutes.\n"
+    document = parse(f"---\ntitle: FAQ\n{front}---\nAsk us.\n".encode(), "faq.md")
+    answer, _ = split(document, Path("faq.md"))
+    assert (answer.text, answer.location) == ("Yes, for seven minutes.", "Can it fly?, line 6")

@@ -4,7 +4,7 @@ import json
 import threading
 
 import pytest
-from fake_server import Response, delta, error, says, sse
+from fake_server import Response, anthropic_stream, delta, error, says, sse
 from real_servers import free_port
 from scripted import QUESTION, search
 
@@ -13,6 +13,7 @@ from autohop.errors import ModelError
 from autohop.models.meter import Meter, drain
 from autohop.models.model import Message, Request
 from autohop.models.remote import endpoint
+from autohop.models.remote.embedder import EmbeddingServer
 
 REQUEST = Request((Message("system", "Be brief."), Message("user", "Hi")), 50, stop=("\nEND",))
 
@@ -158,12 +159,19 @@ def test_a_server_that_is_down():
         reply(load_model("ollama:m", base_url=f"127.0.0.1:{free_port()}"))
 
 
-def test_a_smaller_context_is_learned_from_the_server(server, model):
-    too_long = error(400, "This model's maximum context length is 2048 tokens.")
+@pytest.mark.parametrize(
+    "said",
+    [
+        "This model's maximum context length is 2048 tokens.",
+        "max_tokens=4096 cannot be greater than max_model_len=max_total_tokens=2048.",
+    ],
+)
+def test_a_smaller_context_is_learned_from_the_server(server, model, said):
+    too_long = error(400, said)
     server.responses = [says("Search: lifts"), too_long, says("Not found")]
     result = ask(QUESTION, lambda query: ["A lift. " * 2000], model=model)
     assert (result.stop_reason, model.context_size) == ("not_found", 2048)
-    assert len(json.dumps(server.bodies[2])) < 3 * 2048
+    assert len(json.dumps(server.bodies[2]["messages"])) < 3 * 2048
 
 
 def test_ollama_uses_its_own_api_with_a_context_size(server, monkeypatch):
@@ -178,10 +186,6 @@ def test_ollama_uses_its_own_api_with_a_context_size(server, monkeypatch):
     path, _, body = server.requests[0]
     assert (path, body["model"]) == ("/api/chat", "qwen3:8b")
     assert (body["options"]["num_ctx"], body["options"]["temperature"]) == (12000, 0)
-
-
-def anthropic_stream(*records):
-    return Response("".join(f"event: {r['type']}\ndata: {json.dumps(r)}\n\n" for r in records))
 
 
 def test_anthropic_wire_format(server, monkeypatch):
@@ -202,9 +206,6 @@ def test_anthropic_wire_format(server, monkeypatch):
             },
             {"type": "message_stop"},
         ),
-        anthropic_stream(
-            {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
-        ),
     ]
     model = load_model("anthropic:m", base_url=server.url)
     result = Meter(model).complete(REQUEST)
@@ -212,10 +213,85 @@ def test_anthropic_wire_format(server, monkeypatch):
     path, headers, body = server.requests[0]
     assert path == "/v1/messages"
     assert (headers["x-api-key"], headers["anthropic-version"]) == ("anthropic-key", "2023-06-01")
-    assert (body["system"], body["stop_sequences"]) == ("Be brief.", ["\nEND"])
-    assert body["messages"] == [{"role": "user", "content": "Hi"}]
+    assert (body["system"][0]["text"], body["stop_sequences"]) == ("Be brief.", ["\nEND"])
+    assert [(m["role"], m["content"][0]["text"]) for m in body["messages"]] == [("user", "Hi")]
+
+
+def test_an_overload_in_a_stream_is_retried_until_text_has_come(server, model, waits):
+    overloaded = {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
+    server.responses = [sse(overloaded), says("ok"), sse(delta(content="Half"), overloaded)]
+    assert (reply(model).text, waits) == ("ok", [0.5])
     with pytest.raises(ModelError, match="Overloaded"):
         reply(model)
+
+
+def stopping(reason, **fields):
+    return sse({"choices": [{"delta": fields, "finish_reason": reason}]}, "[DONE]")
+
+
+def test_a_reply_that_is_cut_off_gets_more_room_and_never_a_tick(server, model):
+    cut = stopping("length", content="Our lifts are maintained by Jølsen Elevator [1].")
+    server.responses = [says("Search: lifts"), cut, cut]
+    result = ask(QUESTION, search, model=model)
+    assert server.bodies[2]["max_tokens"] > 3 * server.bodies[1]["max_tokens"]
+    assert not result.grounded and "cut off" in result.incomplete[0]
+
+
+@pytest.mark.parametrize(
+    ("response", "told"),
+    [
+        (stopping("content_filter", content="Half"), "content filter"),
+        (stopping("stop", refusal="Not that."), "refused to answer: Not that."),
+    ],
+)
+def test_a_refusal_or_a_filter_is_named(server, model, response, told):
+    server.responses = [response]
+    assert told in ask(QUESTION, search, model=model).error
+
+
+def test_a_models_own_limit_on_replies_is_learned(server):
+    said = "max_tokens is too large: 50000. This model supports at most 16384 completion tokens."
+    server.responses = [error(400, said), says("Search: lifts"), says("Not found")]
+    ask(QUESTION, search, model="openai:m", base_url=server.url, context_size=200_000)
+    assert [body["max_tokens"] for body in server.bodies] == [50_000, 16384, 16384]
+
+
+def test_content_may_be_a_list_of_parts(server, model):
+    parts = [{"type": "thinking", "thinking": []}, {"type": "text", "text": "Hi"}]
+    server.responses = [sse(delta(content=parts), "[DONE]")]
+    assert reply(model).text == "Hi"
+
+
+def test_one_connection_serves_every_call(server, model):
+    server.responses = [says("one"), says("two")]
+    assert [reply(model).text, reply(model).text] == ["one", "two"]
+    assert len(server.clients) == 1
+
+
+@pytest.mark.parametrize(
+    ("written", "address"),
+    [
+        (":1234", "http://127.0.0.1:1234"),
+        ("0.0.0.0", "http://127.0.0.1:11434"),
+        (' "localhost:5" ', "http://localhost:5"),
+        ("::", "http://[::1]:11434"),
+        ("[::]:7", "http://[::1]:7"),
+        ("::1", "http://[::1]:11434"),
+        ("localhost:99999", "http://localhost:11434"),
+        ("localhost/ollama/", "http://localhost:11434/ollama"),
+        ("https://localhost", "https://localhost"),
+    ],
+)
+def test_ollama_host_is_read_as_ollama_reads_it(monkeypatch, written, address):
+    monkeypatch.setenv("OLLAMA_HOST", written)
+    assert str(endpoint.endpoint("ollama")) == address
+
+
+def test_embeddings_go_a_hundred_at_a_time_and_need_no_first_index(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    rows = [{"embedding": [n], **({"index": n} if n else {})} for n in range(100)]
+    server.responses = [Response(json.dumps({"data": each})) for each in (rows[::-1], rows[:1])]
+    assert EmbeddingServer("openai:e").embed(["text"] * 101).ravel().tolist() == [*range(100), 0]
 
 
 @pytest.mark.parametrize(

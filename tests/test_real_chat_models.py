@@ -3,6 +3,7 @@
 It is too small to answer well, so these test the path and not the answer.
 """
 
+import json
 from dataclasses import replace
 
 import pytest
@@ -12,7 +13,8 @@ from scripted import FACTS, QUESTION, search
 from autohop import ask, load_model
 from autohop.errors import ContextOverflow
 from autohop.models.meter import Meter
-from autohop.models.model import Message, Reply, Request
+from autohop.models.model import Call, Calling, Message, Reply, Request, ToolResult
+from autohop.reasoning.dialects.chat import tasks
 
 KEY = "the-right-key"
 CONTEXT = 1024
@@ -54,7 +56,7 @@ def test_streaming_usage_and_stop(model):
     pieces = list(meter.stream(asking(question), lambda piece: [piece]))
     assert sum(map(bool, pieces)) > 2
     assert "Paris" in "".join(pieces)
-    assert meter.usage(0).input_tokens > 10
+    assert meter.spent()[0] > 10
     assert meter.complete(asking(question, stop=("Paris",))).text == "The capital of France is"
 
 
@@ -104,6 +106,18 @@ def test_a_long_prompt_is_never_cut_in_silence(model):
     with pytest.raises(ContextOverflow):
         Meter(model).complete(asking("word " * 3000))
     assert model.context_size <= CONTEXT
+
+
+@pytest.mark.parametrize("model", ["ollama", "llama.cpp"], indirect=True)
+def test_a_real_server_takes_tools_and_parses_a_call(model):
+    """The model is too small to call a tool unless it has just seen itself do so."""
+    call = Call("abcdefghi", "search", '{"query": "lifts"}')
+    exchange = Calling("assistant", "", (call,)), ToolResult("user", "Search again.", call)
+    messages = (Message("user", "Search for lifts."), *exchange * 3)
+    reply = Meter(model).complete(Request(messages, 48, tools=tasks.tools(can_read=False)[:1]))
+    assert [(c.name, json.loads(c.arguments)) for c in reply.calling.calls[:1]] == [
+        ("search", {"query": "lifts"})
+    ]
 
 
 def test_a_wrong_key_and_a_missing_model(ollama, llama_cpp, monkeypatch):

@@ -18,11 +18,11 @@ def searcher():
     return Scripted(*((each, 0.99) for each in plans), dialect="plan-read")
 
 
-def test_the_writer_is_called_once_with_the_evidence_alone():
+def test_the_writer_is_called_once_with_all_that_was_found():
     writer = Scripted(PROSE)
     result = ask(QUESTION, search, model=searcher(), writer=writer)
     assert (result.answer, result.grounded, len(result.citations)) == (PROSE, True, 2)
-    assert "[2] Jølsen Elevator: Jølsen" in writer.prompt(0) and "Calder" not in writer.prompt(0)
+    assert "[2] Jølsen Elevator: Jølsen" in writer.prompt(0) and "Calder" in writer.prompt(0)
     usage = result.usage
     assert (usage.searches, usage.writer_tokens, usage.input_tokens) == (2, 12, 60)
 
@@ -35,7 +35,7 @@ def down():
     ("reply", "reason", "answer"),
     [
         (f"{PROSE} Zebras run it.", "answered", f"{PROSE} Zebras run it [not from the documents]."),
-        ("Zebras run it.", "not_found", None),
+        ("Zebras run it.", "answered", "Zebras run it [not from the documents]."),
         ("Not found.", "not_found", None),
         ("", "unparsable", None),
         (down, "error", None),
@@ -68,7 +68,7 @@ def test_the_command_with_the_built_in_model(cli, server, office, example):
     server.responses.append(says("Jølsen Elevator is insured by Harbour Mutual."))
     flags = ("--index", office.path, "--writer", "openai:m", "--base-url", server.url)
     assert cli("ask", QUESTION, *flags).stdout.startswith(
-        "Jølsen Elevator is insured by Harbour Mutual [2]."
+        "Jølsen Elevator is insured by Harbour Mutual [1]."
     )
 
 

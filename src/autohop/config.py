@@ -52,6 +52,7 @@ _SURE = Option(
     per_request=1,
 )
 _RERANKER = Option(str, None, "A cross-encoder, or none. [default: the model's own]", "NAME")
+_CHECKER = Option(defaults.CheckBy, "meaning", "What a chat model's sentences are checked by.")
 _EMBEDDER = Option(
     str,
     None,
@@ -76,6 +77,7 @@ class Answering(TypedDict, total=False):
     recall: Annotated[bool, _RECALL]
     min_confidence: Annotated[float, _SURE]
     reranker: Annotated[str | None, _RERANKER]
+    checker: Annotated[defaults.CheckBy, _CHECKER]
 
 
 class Config(Answering, total=False):

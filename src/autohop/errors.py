@@ -25,6 +25,10 @@ class ContextOverflow(ModelError):
     """A server found the prompt too long. The model's `context_size` has been lowered."""
 
 
+class ToolsRefused(ModelError):
+    """The server, or its model, can't call tools. The model's `dialect` has been changed."""
+
+
 class Stopped(Exception):
     """A question's deadline passed, or its caller cancelled it. The loop turns it into a result."""
 

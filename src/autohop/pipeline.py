@@ -10,8 +10,9 @@ from os import PathLike
 from autohop.config import Answering, Config, complete
 from autohop.errors import UsageError
 from autohop.grounding.checker import Checker
+from autohop.grounding.meaning import MeaningChecker
 from autohop.grounding.words import WordChecker
-from autohop.models.load import load
+from autohop.models.load import load, load_model
 from autohop.models.meter import Meter
 from autohop.models.model import Model
 from autohop.reasoning.dialect import Briefing, Dialect
@@ -21,7 +22,7 @@ from autohop.reasoning.follow_up import History, following
 from autohop.reasoning.loop import run
 from autohop.reasoning.referee import Budget
 from autohop.reasoning.writer import Writer
-from autohop.search.reranker import Reranker, reranked
+from autohop.search.reranker import Reranked, Reranker
 from autohop.search.retriever import AnyRetriever, Browsable, Retriever, as_function
 
 _WANTS_PROSE = re.compile(
@@ -39,6 +40,7 @@ class Pipeline:
     model: Model
     dialect: type[Dialect]
     checker: Checker
+    """A chat model's. The others were trained with the word check, and keep it."""
     reranker: Reranker | None
     writer: Model | None
     short: bool
@@ -58,13 +60,14 @@ class Pipeline:
 
     def retriever(self, given: AnyRetriever) -> Retriever:
         search = as_function(given)
-        return reranked(search, self.reranker) if self.reranker else search
+        return Reranked(search, self.reranker) if self.reranker else search
 
     def new_dialect(self, can_read: bool = False) -> Dialect:
         manifest = getattr(self.model, "manifest", None)
         prompt, bar = self.config["system_prompt"], self.config["min_confidence"]
         calibration = manifest and manifest.calibration
-        return self.dialect(Briefing(self.checker, self.short, can_read, prompt, bar, calibration))
+        checker = self.checker if self.dialect.is_chat else WordChecker()
+        return self.dialect(Briefing(checker, self.short, can_read, prompt, bar, calibration))
 
     def new_meter(self, cancel: threading.Event | None) -> Meter:
         return Meter(self.model, self.config["deadline"], cancel)
@@ -88,11 +91,12 @@ class Pipeline:
                 "choose a chat model such as --model ollama:NAME"
             )
         search = self.retriever(retriever)
-        dialect = self.new_dialect(can_read=isinstance(search, Browsable))
+        browser = retriever if isinstance(retriever, Browsable) and self.dialect.is_chat else None
+        dialect = self.new_dialect(can_read=bool(browser))
         model, writer = self.new_meter(cancel), self.new_writer(cancel)
 
         def answer(question: str) -> Iterator[Event]:
-            events = run(question, search, model, dialect, self.budget)
+            events = run(question, search, model, dialect, self.budget, browser)
             return writer.written_up(events, question) if writer else events
 
         if history and self.takes_follow_ups:
@@ -117,7 +121,13 @@ def assemble(
     version = manifest.dialect_version if manifest and manifest.dialect == name else 1
     dialect = dialect_named(name, config["system_prompt"], version)
     reranker = _reranker(config["reranker"] or dialect.reranker or "none")
-    return Pipeline(config, model, dialect, WordChecker(), reranker, writer, short)
+    return Pipeline(config, model, dialect, _checker(config["checker"]), reranker, writer, short)
+
+
+def _checker(kind: str) -> Checker:
+    if kind not in ("meaning", "words"):
+        raise UsageError(f"the checker is meaning or words, not {kind!r}")
+    return WordChecker() if kind == "words" else MeaningChecker(load_model)
 
 
 def _reranker(name: str) -> Reranker | None:

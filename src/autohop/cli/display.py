@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from textwrap import shorten
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -12,12 +13,24 @@ from rich.text import Text
 from autohop.documents.passage import Passage
 from autohop.reasoning.events import Corrected, Event, Found, Noted, Reasoning, Recalled, Searching
 from autohop.reasoning.trace import Answer
-from autohop.reasoning.wording import assurance, caveat, headline, near, place
+from autohop.reasoning.wording import (
+    assurance,
+    caveat,
+    headline,
+    near,
+    only_cited,
+    place,
+)
 from autohop.text import one_line, printable
 
 if TYPE_CHECKING:
+    from rich.markdown import Markdown
+
     from autohop.evaluation.scoreboard import Scoreboard
     from autohop.search.index.status import Status
+
+_LONGEST_QUOTE = 800
+"""Only the result of a query is longer."""
 
 
 def follow(events: Iterable[Event]) -> Answer:
@@ -56,9 +69,12 @@ def follow(events: Iterable[Event]) -> Answer:
 
 
 def print_answer(answer: Answer) -> None:
-    console = Console()
-    _say(console, headline(answer), "bold")
-    if answer.grounded and answer.confidence is not None:
+    console, answer = Console(), only_cited(answer)
+    if answer.form == "prose" and console.is_terminal:
+        console.print(_rendered(printable(headline(answer))))
+    else:
+        _say(console, headline(answer), "bold")
+    if answer.grounded and (answer.confidence is not None or answer.sentences):
         _say(console, assurance(answer), "green")
     if caveat(answer):
         _say(console, f"({caveat(answer)})", "yellow")
@@ -67,7 +83,7 @@ def print_answer(answer: Answer) -> None:
     shown = answer.answer if answer.form == "quoted" else None
     quoted = [each for each in answer.citations if shown and one_line(each.quote) in shown]
     for number, citation in enumerate((c for c in answer.citations if c not in quoted), 1):
-        _say(console, f'[{number}] "{one_line(citation.quote)}"')
+        _say(console, f'[{number}] "{shorten(citation.quote, _LONGEST_QUOTE)}"')
         _say(console, f"    {place(citation)}", "dim")
     for each in dict.fromkeys(map(place, quoted)):
         _say(console, f"Quoted from {each}", "dim")
@@ -76,6 +92,16 @@ def print_answer(answer: Answer) -> None:
     for passage in answer.closest:
         _say(console, f"- {one_line(passage.text)}")
         _say(console, f"  {place(passage)}", "dim")
+
+
+def _rendered(prose: str) -> "Markdown":
+    """Links, pictures and HTML stay as the text that they were written as."""
+    from markdown_it import MarkdownIt
+    from rich.markdown import Markdown
+
+    parser, shown = MarkdownIt("js-default").disable(["link", "image", "reference"]), Markdown("")
+    shown.parsed = parser.parse(prose)
+    return shown
 
 
 def print_hits(hits: Sequence[Passage]) -> None:

@@ -6,6 +6,7 @@ from itertools import zip_longest
 from textwrap import shorten
 
 from autohop.documents import limits
+from autohop.documents.table import Record
 from autohop.text import clean, one_line, sentences
 
 PASSAGE_CHARS = 700
@@ -35,6 +36,7 @@ class Document:
     text: str
     sections: tuple[Section, ...]
     gaps: tuple[str, ...] = ()
+    records: tuple[Record, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,9 @@ class Paragraph:
     """Set for an item of a list, which stays with the paragraph that introduces the list."""
     lead_in: str = ""
     """That paragraph's last sentence, for the items of a long list that don't fit beside it."""
+    columns: tuple[str, ...] = ()
+    """Set for a row of a table that has a header, with the row's `cells`."""
+    cells: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -82,7 +87,8 @@ def table_row(header: Sequence[str], cells: Sequence[str], place: str = "") -> P
     """Each cell after its column's name, so that the row makes sense by itself."""
     pairs = [(name, cell) for name, cell in zip_longest(header, cells, fillvalue="") if cell]
     fields = [f"{name.rstrip(':')}: {cell}" if name else cell for name, cell in pairs]
-    return Paragraph("; ".join(fields), place, pairs[0][1] if len(pairs) > 1 else "")
+    subject = pairs[0][1] if len(pairs) > 1 else ""
+    return Paragraph("; ".join(fields), place, subject, columns=tuple(header), cells=tuple(cells))
 
 
 def table(rows: Sequence[Sequence[str]], place: str = "") -> list[Paragraph]:
@@ -100,6 +106,7 @@ class _Draft:
         self.pieces: list[str] = []
         self.length = 0
         self.sections: list[Section] = []
+        self.records: list[Record] = []
         self._last_line = 0
         self._above: dict[int, str] = {}
         self._bare: list[Heading] = []
@@ -140,6 +147,9 @@ class _Draft:
             if section.end - last.start <= PASSAGE_CHARS or is_lead_in:
                 section = replace(self.sections.pop(), end=section.end)
         self.sections.append(section)
+        if paragraph.columns:
+            above = tuple(self._above.values())
+            self.records.append(Record(above, paragraph.columns, paragraph.cells, start))
         self.pieces.append(gap + text)
         self.length, self._bare, self._last_line = section.end, [], line + text.count("\n")
         self._open_under = None if paragraph.subject else (headings, place)
@@ -169,9 +179,8 @@ def assemble(blocks: Iterable[Block]) -> Document:
         title = one_line(clean(opening.text))
     if not draft.pieces and not gaps:
         gaps.append("it has no text")
-    return Document(
-        _short(title), "".join(draft.pieces), tuple(draft.sections), tuple(dict.fromkeys(gaps))
-    )
+    text, distinct = "".join(draft.pieces), tuple(dict.fromkeys(gaps))
+    return Document(_short(title), text, tuple(draft.sections), distinct, tuple(draft.records))
 
 
 def _lists_joined(blocks: Iterable[Block]) -> Iterator[Block]:

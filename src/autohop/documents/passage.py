@@ -25,3 +25,7 @@ class Passage:
         if self.heading.startswith(self.title):
             return self.heading or self.title
         return " > ".join(filter(None, (self.title, self.heading)))
+
+
+class Computed(Passage):
+    """What a query of a table or the list of documents gave. Its text is in no document."""

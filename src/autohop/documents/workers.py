@@ -20,6 +20,7 @@ from autohop.documents import limits
 from autohop.documents.formats import read_document
 from autohop.documents.passage import Passage
 from autohop.documents.split import split
+from autohop.documents.table import Table, tables
 from autohop.errors import AutohopError, Unreadable
 from autohop.parallel import in_order, spread
 
@@ -33,6 +34,7 @@ class Extraction:
     problem: str = ""
     is_transient: bool = False
     """Whether the problem may be gone at the next try, though the file is the same."""
+    tables: tuple[Table, ...] = ()
 
 
 def read_all(
@@ -148,7 +150,8 @@ def serve() -> None:
                 passages.append(passage)
                 alive()
             gaps = [*document.gaps[:5], *(["and more"] if document.gaps[5:] else [])]
-            send(Extraction(document.text, tuple(passages), "; ".join(gaps)))
+            found = tuple(tables(document.records, passages))
+            send(Extraction(document.text, tuple(passages), "; ".join(gaps), tables=found))
         except Unreadable as error:
             send(Extraction(problem=str(error)))
         except OSError as error:

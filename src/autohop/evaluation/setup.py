@@ -19,7 +19,7 @@ from autohop.pipeline import Pipeline, assemble
 
 _LIBRARIES = ("ctranslate2", "numpy", "tokenizers")
 _RECORDED = ("context_size", "dialect", "deadline", "max_searches", "top_k", "recall")
-_ADDED = ("min_confidence", "reranker")
+_ADDED = ("min_confidence", "reranker", "checker")
 _SERVER_WORKERS = 4
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from autohop.documents.passage import Passage
 from autohop.text import one_line
@@ -37,6 +37,16 @@ class Note:
     @staticmethod
     def from_dict(record: Mapping[str, Any]) -> "Note":
         return Note(record["text"], tuple(Citation(**each) for each in record["citations"]))
+
+
+Status = Literal["supported", "worked_out", "not_checked", "unsupported"]
+
+
+@dataclass(frozen=True)
+class Claim(Note):
+    """A sentence of a written answer, and what its check found."""
+
+    status: Status = "unsupported"
 
 
 class Checker(Protocol):

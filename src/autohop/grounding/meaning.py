@@ -1,41 +1,184 @@
-"""Check a claim by its meaning."""
+"""Check a claim by its meaning. The model judges the wording, and code the figures and names."""
 
-from collections.abc import Sequence
+import calendar
+import logging
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 from autohop.documents.passage import Passage
+from autohop.errors import ModelError
+from autohop.grounding.answers import is_derived, is_verdict
 from autohop.grounding.checker import Citation
-from autohop.grounding.numbered import Numbered
-from autohop.models.meter import Meter
-from autohop.models.model import Message, Reply, Request
+from autohop.grounding.figures import figures_in, lacking, unmatched
+from autohop.grounding.names import invented_names
+from autohop.grounding.numbered import (
+    ANSWER,
+    ENTAILED,
+    POINTER,
+    QUOTE,
+    Numbered,
+    check_prompt,
+    read_prompt,
+)
+from autohop.grounding.polarity import is_denied, is_loosened, is_reversed
+from autohop.grounding.words import WordChecker
+from autohop.models.meter import drain
+from autohop.models.model import Message, Model, Reply, Request
+from autohop.text import has_phrase, stems, words
 
-ENTAILED, NOT_ENTAILED = "yes", "no"
+BAR = 0.17
+"""The least chance of entailment that passes, chosen on dev claims."""
+_YES_FROM, _NO_BELOW = 0.6, 0.75
+"""The model leans to yes. Between these chances, either answer passes."""
+_MOST_PASSAGES = 3
+_ROOM = 450
+"""Characters of each passage, since the model judges a short premise better and sooner."""
+_BARE_WORDS = 5
+_ISO_DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-([0-3]\d)\b")
 
 
-def check_prompt(claim: str, shown: Numbered) -> str:
-    """Worded like the entailment tasks that Flan-T5 was tuned on."""
-    return f"Premise: {shown.text} Hypothesis: {claim} Does the premise entail the hypothesis?"
-
-
-@dataclass(frozen=True)
+@dataclass
 class MeaningChecker:
-    """The model has to have been trained in version 2 of `plan-read`."""
+    """`load` gives a model trained in version 2 of `plan-read`, when one is first needed."""
 
-    model: Meter
+    load: Callable[[], Model]
 
     def support(
         self, claim: str, passages: Sequence[Passage], query: str = "", quotes: int = 1
     ) -> tuple[Citation, ...]:
-        shown = Numbered(claim, passages)
-        reply = self._reply(claim, shown, abandon_below=0.5) if shown.sentences else None
-        return shown.cited(reply.text)[:quotes] if reply else ()
+        """It takes as many `quotes` as the claim needs."""
+        if not words(claim) or not passages:
+            return ()
+        if same := [s for s in Numbered(claim, passages).sentences if _is_copy(claim, s.quote)]:
+            return (same[0],)
+        if not self._model:
+            return WordChecker().support(claim, passages, query, quotes)
+        is_part = any(has_phrase(claim, f"{each.caption} {each.text}") for each in passages)
+        if query and (is_derived(claim, query) or (is_part and len(words(claim)) <= _BARE_WORDS)):
+            return self._answered(claim, _covering(f"{query} {claim}", passages), query)
+        found = (self._entailed(claim, chosen, query) for chosen in _premises(claim, passages))
+        return next(filter(None, found), ())
 
-    def chance(self, claim: str, passages: Sequence[Passage]) -> float:
-        """How likely it is that the passages bear the claim out."""
-        return self._reply(claim, Numbered(claim, passages), abandon_below=2).prefix_probability
+    def _entailed(self, claim: str, passages: list[Passage], query: str) -> tuple[Citation, ...]:
+        shown = Numbered(claim, passages, max(_ROOM, 2 * len(claim)))
+        captions = " ".join(passage.caption for passage in passages)
+        texts = " ".join(f"{passage.source} {passage.text}" for passage in passages)
+        if lacking(claim, _text(shown.sentences, captions)) or not shown.sentences:
+            return ()
+        if invented_names(claim, f"{query} {captions} {texts}"):
+            return ()
+        prompt = _ISO_DATE.sub(_spelt, check_prompt(claim, shown))
+        reply = self._reply(prompt, prefix=ENTAILED, abandon_below=BAR)
+        if reply.prefix_probability < BAR:
+            return ()
+        cited = _needed(claim, shown.cited(reply.text), shown, captions)
+        return () if is_loosened(claim, _text(cited)) or is_reversed(claim, texts) else cited
 
-    def _reply(self, claim: str, shown: Numbered, abandon_below: float) -> Reply:
-        prompt = (Message("user", check_prompt(claim, shown)),)
-        return self.model.complete(
-            Request(prompt, 16, prefix=ENTAILED, abandon_below=abandon_below)
+    def _answered(self, claim: str, passages: list[Passage], query: str) -> tuple[Citation, ...]:
+        """A bare answer asserts nothing by itself, so the model reads for the question."""
+        shown = Numbered(query, passages)
+        if is_verdict(claim):
+            return self._decided(words(claim) == ["yes"], shown, query)
+        reply = self._reply(read_prompt(query, shown), prefix=ANSWER, abandon_below=BAR)
+        read, cited = (
+            POINTER.sub("", reply.text.removeprefix(ANSWER)).strip(),
+            shown.cited(reply.text),
         )
+        agrees = read == QUOTE or has_phrase(read, claim) or has_phrase(claim, read)
+        agrees = agrees or not has_phrase(read, shown.text)
+        holders = [each for each in (*cited, *shown.sentences) if has_phrase(claim, each.quote)]
+        own = tuple(holders[:1]) or cited
+        is_sound = has_phrase(claim, shown.text) and not lacking(claim, shown.text)
+        is_sound = is_sound and not is_denied(claim, _text(own))
+        return own if agrees and is_sound else ()
+
+    def _decided(self, is_yes: bool, shown: Numbered, query: str) -> tuple[Citation, ...]:
+        """A yes can't be about someone else, and a no can't deny what the passages entail."""
+        how = {"prefix": f"{ANSWER} yes", "scored": True, "rivals": (" no",)}
+        reply = self._reply(read_prompt(query, shown), **how)
+        token = next(each for each in reply.tokens if each.text.strip() == "yes")
+        chance = token.probability / (token.probability + token.rivalry)
+        if is_yes:
+            holds = chance >= _YES_FROM and not invented_names(query, shown.text)
+        else:
+            entailed = self._reply(check_prompt(query, shown), prefix=ENTAILED, abandon_below=1)
+            holds = chance < _NO_BELOW and entailed.prefix_probability < _YES_FROM
+        is_sound = holds and reply.prefix_probability >= BAR
+        return _needed(query, shown.cited(reply.text), shown, "") if is_sound else ()
+
+    def _reply(self, prompt: str, **how: Any) -> Reply:
+        assert self._model
+        return drain(self._model.stream(Request((Message("user", prompt),), 32, **how)))
+
+    @cached_property
+    def _model(self) -> Model | None:
+        try:
+            return self.load()
+        except ModelError as error:
+            logging.getLogger("autohop").warning("checking by words alone: %s", error)
+            return None
+
+
+def _spelt(date: re.Match[str]) -> str:
+    """The model doesn't know that 2024-05-02 is in May."""
+    return f"{int(date[3])} {calendar.month_name[int(date[2])]} {date[1]}"
+
+
+def _is_copy(claim: str, sentence: str) -> bool:
+    is_whole = words(claim) == words(sentence) and not is_verdict(claim)
+    return is_whole and not lacking(claim, sentence)
+
+
+def _premises(claim: str, passages: Sequence[Passage]) -> Iterator[list[Passage]]:
+    """The passages with the claim's words, and then the best one that has all its figures."""
+    yield (first := _covering(claim, passages))
+    whole = [p for p in passages if [p] != first and not lacking(claim, f"{p.caption} {p.text}")]
+    if whole:
+        yield _covering(claim, whole)[:1]
+
+
+def _covering(claim: str, passages: Sequence[Passage]) -> list[Passage]:
+    """Each adds words. One that adds only a figure is the next row of a table."""
+    missing, chosen = {stem for stem in stems(claim) if not stem.isdigit()}, list[Passage]()
+    texts = {passage: f"{passage.caption} {passage.text}" for passage in passages}
+
+    def gain(passage: Passage) -> tuple[int, int, int]:
+        text = texts[passage]
+        return (
+            len(missing & stems(text)),
+            -len(lacking(claim, text)),
+            len(missing & stems(passage.text)),
+        )
+
+    while len(chosen) < _MOST_PASSAGES and (best := max(passages, key=gain)) not in chosen:
+        if chosen and not gain(best)[0]:
+            break
+        chosen.append(best)
+        missing -= stems(texts[best])
+    return [passage for passage in texts if passage in chosen]
+
+
+def _needed(
+    claim: str, pointed: Sequence[Citation], shown: Numbered, captions: str
+) -> tuple[Citation, ...]:
+    """The sentences pointed at that add a word, and any others that add a figure."""
+    asked = stems(claim) - stems(captions)
+    ranked = sorted(
+        shown.sentences, key=lambda each: (each not in pointed, -len(asked & stems(each.quote)))
+    )
+    kept = ranked[:1]
+    for sentence in ranked[1:]:
+        wanted = lacking(claim, _text(kept, captions))
+        adds_word = (asked - stems(_text(kept))) & stems(sentence.quote)
+        if (adds_word and sentence in pointed) or unmatched(
+            wanted, figures_in(sentence.quote)
+        ) != wanted:
+            kept.append(sentence)
+    return tuple(each for each in shown.sentences if each in kept)
+
+
+def _text(citations: Sequence[Citation], captions: str = "") -> str:
+    return "\n".join([captions, *(each.quote for each in citations)])

@@ -1,7 +1,13 @@
-"""Proper names and figures: the words of a sentence that can't be paraphrased."""
+"""Proper names: the words of a sentence that can't be paraphrased."""
+
+import calendar
+import re
 
 from autohop.documents.passage import Passage
 from autohop.text import STOP_WORDS, word_spans, words
+
+_CALENDAR = " ".join(calendar.month_name)
+"""A document may give a month by its number."""
 
 
 def names(text: str, *, from_start: bool = False) -> list[list[str]]:
@@ -21,10 +27,6 @@ def names(text: str, *, from_start: bool = False) -> list[list[str]]:
     return runs
 
 
-def figures(text: str) -> set[str]:
-    return {word for word in words(text) if any(map(str.isdigit, word))}
-
-
 def is_among(word: str, others: set[str]) -> bool:
     """Whether `others` has the word, give or take a short ending, as in India and Indian."""
     if word in others or len(word) < 4 or not word.isalpha():
@@ -41,6 +43,15 @@ def strange_names(text: str, known: str) -> list[str]:
     """The names in `text` that `known` doesn't have."""
     vocabulary = set(words(known))
     return [" ".join(n) for n in names(text) if not all(is_among(w, vocabulary) for w in n)]
+
+
+def invented_names(claim: str, known: str) -> list[str]:
+    """The strange names of a written claim, where any sentence or label has a capital."""
+    known = f"{known} {_CALENDAR} {' '.join(f'{word}s' for word in words(known))}"
+    strange = (
+        name for part in re.split(r"[.!?:;|]\s", claim) for name in strange_names(part, known)
+    )
+    return [name for name in strange if name != "ok"]
 
 
 def is_about(query: str, passage: Passage) -> bool:

@@ -1,4 +1,4 @@
-"""Passages as numbered sentences, so that a model can point at its evidence.
+"""Passages as numbered sentences, so that a model can point at its evidence as it reads or checks.
 
 Trained models record the version of this text, so any change needs a new version beside the old.
 """
@@ -11,6 +11,8 @@ from autohop.documents.split import bounded_sentences
 from autohop.grounding.checker import Citation
 from autohop.text import one_line, stems, words
 
+ANSWER, UNANSWERABLE, QUOTE = "Answer:", "unanswerable", "quote"
+ENTAILED, NOT_ENTAILED = "yes", "no"
 PASSAGE_CHARS = 800
 POINTER = re.compile(r"\((\d+)\)")
 _CAPTION_CHARS = 120
@@ -38,6 +40,15 @@ class Numbered:
     def pointers(self, citations: Sequence[Citation]) -> str:
         numbered = enumerate(self.sentences, 1)
         return " ".join(f"({number})" for number, each in numbered if each in citations)
+
+
+def read_prompt(query: str, shown: Numbered) -> str:
+    return f"Question: {unnumbered(query)} {shown.text} Answer and cite, or say {UNANSWERABLE}."
+
+
+def check_prompt(claim: str, shown: Numbered) -> str:
+    """Worded like the entailment tasks that Flan-T5 was tuned on."""
+    return f"Premise: {shown.text} Hypothesis: {claim} Does the premise entail the hypothesis?"
 
 
 def unnumbered(text: str) -> str:

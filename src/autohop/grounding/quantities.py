@@ -24,7 +24,7 @@ _PHRASES = {
     "a dozen": "12",
 }
 _SPELT_AFTER_A = re.compile(r"^an? (?=(?:hundred|thousand|day|week|month|year)\b)")
-_SCALES = {"hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "billion": 1e9, "bn": 1e9}
+SCALES = {"hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "billion": 1e9, "bn": 1e9}
 _TIMES = {
     "second": 1,
     "minute": 60,
@@ -37,7 +37,7 @@ _TIMES = {
 }
 _METRIC = {"mm": 0.001, "cm": 0.01, "m": 1, "metre": 1, "meter": 1, "km": 1000, "kilometre": 1000}
 _IMPERIAL = {"inch": 0.0254, "inche": 0.0254, "ft": 0.3048, "foot": 0.3048, "feet": 0.3048}
-_UNITS: dict[str, dict[str, float]] = {  # Keyed without a final "s".
+UNITS: dict[str, dict[str, float]] = {  # Keyed without a final "s".
     "time": {**_TIMES, "month": 2629800, "year": 31557600},
     "length": {**_METRIC, **_IMPERIAL, "kilometer": 1000, "mi": 1609.344, "mile": 1609.344},
     "mass": {
@@ -53,7 +53,7 @@ _UNITS: dict[str, dict[str, float]] = {  # Keyed without a final "s".
 }
 _AMOUNT = re.compile(
     rf"(?P<minus>(?<!\w)[-−])?(?P<currency>[$£€¥])?(?P<number>\d+(?:,\d{{3}})*(?:\.\d+)?)"
-    rf"(?:\s*(?P<scale>{'|'.join(_SCALES)})\b)?[\s-]*(?P<unit>[a-z]*)"
+    rf"(?:\s*(?P<scale>{'|'.join(SCALES)})\b)?[\s-]*(?P<unit>[a-z]*)"
 )
 _MONTH = (
     r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
@@ -82,7 +82,7 @@ def has_year(value: str) -> bool:
 
 def same(one: str, other: str) -> bool:
     """Equal amounts or dates, or one wording within the other, as "Lyon" is in "Lyon, France"."""
-    if all(re.match(r"\W?\d|" + _MONTH, _digits(value)) for value in (one, other)):
+    if all(re.match(r"\W?\d|" + _MONTH, in_digits(value)) for value in (one, other)):
         sizes = sizes_of([one, other])
         plain = all(len(words(value)) <= 3 or not _leftover(value) for value in (one, other))
         if sizes and plain and (sizes[0] != sizes[1] or not _leftover(one) or not _leftover(other)):
@@ -100,10 +100,11 @@ def _is_form_of(word: str, longer: str) -> bool:
 
 def _leftover(value: str) -> bool:
     """Whether `value` says more than a date or an amount, as "12 Mill Lane" does."""
-    return bool(words(_AMOUNT.sub("", _DATE.sub("", _digits(value)), count=2)))
+    return bool(words(_AMOUNT.sub("", _DATE.sub("", in_digits(value)), count=2)))
 
 
-def _digits(value: str) -> str:
+def in_digits(value: str) -> str:
+    """In lower case, with numbers that are spelt out in figures."""
     text = _SPELT_AFTER_A.sub("one ", value.lower())
     for phrase, figures in _PHRASES.items():
         text = re.sub(rf"^{phrase}\b", figures, text)
@@ -122,7 +123,7 @@ def _number(spelt: list[str]) -> int:
 
 def sizes_of(values: Sequence[str]) -> list[float] | None:
     """Numbers in the same order as `values`, or None if they have no order."""
-    texts = [_digits(value) for value in values]
+    texts = [in_digits(value) for value in values]
     if any(_NUMERIC_DATE.search(t) or _DATE.search(t) or _ANCIENT.search(t) for t in texts):
         # 01/02/2024 is read both ways, and counts only if the order doesn't depend on that.
         ranks = _date_ranks(texts, day_first=True)
@@ -163,7 +164,7 @@ def _amount(text: str) -> tuple[float, str] | None:
     for before, match in pairwise(matches):
         size, own_kind = _part(match)
         is_joined = re.fullmatch(r",? ?(?:and )?", text[before.end() : match.start()])
-        if not is_joined or own_kind != kind or kind not in _UNITS or size >= _part(before)[0]:
+        if not is_joined or own_kind != kind or kind not in UNITS or size >= _part(before)[0]:
             break
         total += size
     return total, kind
@@ -171,12 +172,12 @@ def _amount(text: str) -> tuple[float, str] | None:
 
 def _part(match: re.Match[str]) -> tuple[float, str]:
     """In its base unit."""
-    size = float(match["number"].replace(",", "")) * _SCALES.get(match["scale"], 1)
+    size = float(match["number"].replace(",", "")) * SCALES.get(match["scale"], 1)
     size = -size if match["minus"] else size
     unit = match["unit"].removesuffix("s")
     if match["currency"]:
         return size * (1e6 if unit == "m" else 1), match["currency"]
-    for kind, factors in _UNITS.items():
+    for kind, factors in UNITS.items():
         if unit in factors:
             return size * factors[unit], kind
     return size, ""

@@ -8,11 +8,13 @@ from autohop.documents.passage import Passage
 from autohop.documents.split import bounded_sentences
 from autohop.grounding.answers import is_verdict
 from autohop.grounding.checker import Citation
-from autohop.grounding.names import figures, is_among, names
+from autohop.grounding.figures import lacking
+from autohop.grounding.names import is_among, names
+from autohop.grounding.polarity import DENIAL, is_denied, is_loosened, is_reversed
 from autohop.text import has_phrase, stems, words
 
 _COVERAGE = 0.66
-_DENIAL = re.compile(r"\b(?:not|no|never|cannot|none|neither|nor|without)\b|\w+n['’]t\b", re.I)
+_FRAME = re.compile(r"^(?:according to|based on|as stated in) (?:the|your|our) [\w ]+, ", re.I)
 _OPENER = re.compile(
     r"^(?:According|After|All|Also|Based|Because|Before|But|Each|However|Since|So|Then|Therefore"
     r"|These|Those|Thus|Under|\w+ly(?=,))\b"
@@ -28,7 +30,7 @@ class _Sentence:
 
 
 class WordChecker:
-    """Sentences must have a claim's figures and most of its words, and agree with it on "not".
+    """Sentences must have a claim's figures and most of its words, and agree on "not" and "must".
 
     Its names may also stand in the heading or in the sentence before. A bare yes or no is held to
     the query.
@@ -39,7 +41,7 @@ class WordChecker:
     ) -> tuple[Citation, ...]:
         verdict = is_verdict(claim)
         said = query if verdict else claim
-        content = stems(_DENIAL.sub("", said))
+        content = stems(DENIAL.sub("", _FRAME.sub("", said)))
         wanted = content - stems(query) or content
         chosen: list[_Sentence] = []
         candidates = list(_sentences(passages))
@@ -85,18 +87,11 @@ def _fit(sentence: _Sentence, claim: str, missing: set[str], query: str) -> tupl
 def _agrees(claim: str, chosen: list[_Sentence]) -> bool:
     quoted = " ".join(sentence.citation.quote for sentence in chosen)
     headed = " ".join([quoted, *(sentence.caption for sentence in chosen)])
+    if lacking(claim, headed) or is_denied(claim, quoted) or is_loosened(claim, quoted):
+        return False
     if has_phrase(claim, headed):
         return True
     nearby = set(words(" ".join([headed, *(sentence.before for sentence in chosen)])))
     named = names(_OPENER.sub("", claim), from_start=True)
-    return (
-        figures(claim) <= figures(headed)
-        and all(is_among(word, nearby) for name in named for word in name)
-        and (_denied(claim, quoted) == _denied(quoted, claim))
-    )
-
-
-def _denied(text: str, other: str) -> bool:
-    """Whether `text` puts a "not" just before words that it shares with `other`."""
-    following = (" ".join(words(text[m.end() :])[:3]) for m in _DENIAL.finditer(text))
-    return any(stems(phrase) & stems(other) for phrase in following)
+    is_named = all(is_among(word, nearby) for name in named for word in name)
+    return is_named and not is_reversed(claim, quoted)

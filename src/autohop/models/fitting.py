@@ -1,17 +1,19 @@
-"""Fit a prompt into a model's context."""
+"""Fit a prompt and its reply into a model's context."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import replace
+from typing import TypeVar
 
 from autohop.errors import ModelError
 from autohop.models.meter import Meter
-from autohop.models.model import Message
+from autohop.models.model import Message, Reply, Request
 
+T = TypeVar("T")
 Prompt = tuple[Message, ...]
-_MOST_REPLY_TOKENS = 4096
 
 
 def reply_tokens(model: Meter) -> int:
-    return min(model.context_size // 4, _MOST_REPLY_TOKENS)
+    return model.context_size // 4
 
 
 def fitted(
@@ -28,3 +30,17 @@ def fitted(
     if strict:
         raise ModelError("the question and its notes don't fit the model's context: raise its size")
     return prompt
+
+
+def finished(
+    request: Request,
+    model: Meter,
+    show: Callable[[str], Iterable[T]] = lambda _: (),
+    will_do: Callable[[Reply], bool] = lambda _: False,
+) -> Generator[T, None, Reply]:
+    """A reply that is cut off is asked for once more, with all the room that the context has."""
+    reply = yield from model.stream(request, show)
+    room = model.context_size * 15 // 16 - reply.input_tokens
+    if reply.is_cut and room > request.max_tokens and not will_do(reply):
+        return (yield from model.stream(replace(request, max_tokens=room), lambda _: ()))
+    return reply

@@ -1,14 +1,46 @@
 """What the loop needs from a language model."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 
 @dataclass(frozen=True)
 class Message:
     role: Literal["system", "user", "assistant"]
     content: str
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: Mapping[str, Any]
+    """A JSON Schema."""
+
+
+@dataclass(frozen=True)
+class Call:
+    """A model's call of a tool. `arguments` is JSON, if the model has kept to the rules."""
+
+    id: str
+    name: str
+    arguments: str
+    signature: Any = None
+    """What the server wants to see again with the call."""
+
+
+@dataclass(frozen=True)
+class Calling(Message):
+    """An assistant's turn that calls tools. Some servers want its `thoughts` back."""
+
+    calls: tuple[Call, ...]
+    thoughts: tuple[Mapping[str, Any], ...] = ()
+
+
+@dataclass(frozen=True)
+class ToolResult(Message):
+    call: Call
 
 
 @dataclass(frozen=True)
@@ -36,6 +68,7 @@ class Request:
     """Each of the `tokens` gets the chance of these in its place, on the built-in engine."""
     thinking: bool = False
     """Leave `<think>` passages in the reply."""
+    tools: tuple[Tool, ...] = ()
 
     @property
     def begun(self) -> str:
@@ -60,6 +93,9 @@ class Reply:
     tokens: tuple[Token, ...] = ()
     prefix_probability: float = 1
     """How likely the model was to begin with the request's `prefix` by itself."""
+    is_cut: bool = False
+    """Whether it ended because `max_tokens` ran out."""
+    calling: Calling | None = None
 
 
 def flatten(messages: Iterable[Message]) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from autohop.documents.passage import Passage
-from autohop.grounding.checker import Note
+from autohop.grounding.checker import Claim, Note
 
 Form = Literal["short", "quoted", "prose"]
 """A `quoted` answer is the documents' own sentences."""
@@ -24,6 +24,24 @@ class Read:
 
     query: str
     target: Passage | str
+
+
+@dataclass(frozen=True)
+class ListDocuments:
+    """Those with all the words of `name` in their path."""
+
+    query: str
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class QueryTables:
+    query: str
+    sql: str
+
+
+Lookup = Search | Read | ListDocuments | QueryTables
+"""Each counts as a search."""
 
 
 @dataclass(frozen=True)
@@ -51,10 +69,19 @@ class Conclude:
     form: Form = "short"
     confidence: float | None = None
     is_sure: bool = True
+    incomplete: tuple[str, ...] = ()
 
     @property
     def is_supported(self) -> bool:
-        return bool(self.claims) and all(note.citations for note in self.claims + self.hops)
+        return bool(self.claims) and not self.unsupported
+
+    @property
+    def unsupported(self) -> list[str]:
+        return [note.text for note in self.claims + self.hops if not note.citations]
+
+    @property
+    def sentences(self) -> tuple[Claim, ...]:
+        return tuple(each for each in self.claims if isinstance(each, Claim))
 
     @property
     def grounded(self) -> bool:
@@ -63,9 +90,11 @@ class Conclude:
 
 @dataclass(frozen=True)
 class GiveUp:
-    """The documents don't say."""
+    """The documents don't say. `missing` is what was looked for in vain."""
+
+    missing: str | None = None
 
 
-Decision = Search | Read | Conclude | GiveUp
+Decision = Lookup | Conclude | GiveUp
 """What a turn ends in. A `Compare` is worked out within the turn, and the loop makes a `Recall`
 of a search that the documents can no longer take."""

@@ -10,7 +10,7 @@ from autohop.grounding.checker import Checker, Note
 from autohop.models.fitting import reply_tokens
 from autohop.models.meter import Meter
 from autohop.models.model import Message, Request
-from autohop.reasoning.actions import Decision
+from autohop.reasoning.actions import Decision, Lookup
 from autohop.reasoning.events import Event
 from autohop.reasoning.trace import Trace
 
@@ -22,6 +22,8 @@ class Turn:
     reasoning: str
     notes: tuple[Note, ...]
     decision: Decision | None
+    more: tuple[Lookup, ...] = ()
+    """Lookups that follow the first with no turn in between."""
 
 
 Stage = Literal["search", "last", "recall", "guess"]
@@ -38,7 +40,7 @@ class Briefing:
     short: bool = False
     """Ask for a bare answer, as a benchmark scores it, in place of prose."""
     can_read: bool = False
-    """Whether the retriever can read on in a document."""
+    """Whether the retriever can also list its documents, read on in one and give its tables."""
     system_prompt: str | None = None
     min_confidence: float = defaults.MIN_CONFIDENCE
     calibration: Mapping[str, float] | None = None

@@ -4,9 +4,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from autohop.errors import ModelError, Stopped
-from autohop.models.fitting import reply_tokens
-from autohop.models.meter import Meter
+from autohop.grounding.checker import Claim
+from autohop.grounding.figures import lacking
+from autohop.grounding.statements import MARKERS
+from autohop.models.fitting import finished, reply_tokens
+from autohop.models.meter import Meter, drain
 from autohop.models.model import Message, Request
+from autohop.reasoning.actions import Conclude
 from autohop.reasoning.events import Event, Reasoning
 from autohop.reasoning.loop import result
 from autohop.reasoning.trace import Trace
@@ -19,8 +23,11 @@ History = Sequence[tuple[str, str]]
 _TASK = (
     "Rewrite the last question so that it can be understood without the conversation. Put names "
     'in place of words such as "it" and "they", and change nothing else. If it stands alone '
-    "already, repeat it. Reply with the question only, and don't answer it."
+    "already, repeat it. Reply with the question only, and don't answer it. But if it only asks "
+    'for the last answer in other words, shorter or in another language, reply "Reworded:" and '
+    "then that answer, adding nothing."
 )
+_REWORDED = re.compile(r"\W*reworded\W*?:[*_]*\s*(.+)", re.IGNORECASE | re.DOTALL)
 _EXCHANGES = 4
 
 
@@ -29,26 +36,43 @@ def following(
 ) -> Iterator[Event]:
     """The events of answering what `question` means after `history`."""
     try:
-        whole = _standalone(history, question, model)
+        reply = _reply(history, question, model)
     except Stopped as stop:
         yield result(stop.reason, None, Trace(question), model)
     except ModelError as failure:
         yield result("error", str(failure), Trace(question), model)
     else:
-        if words(whole) != words(question):
+        if reworded := _REWORDED.match(reply):
+            yield Reasoning("Rewording the last answer, with no new search.")
+            yield result(_unchecked(reworded[1], history[-1][1]), None, Trace(question), model)
+            return
+        if words(whole := _standalone(reply, question)) != words(question):
             yield Reasoning(f"Taking the question as: {whole}\n")
         yield from answer(whole)
 
 
-def _standalone(history: History, question: str, model: Meter) -> str:
+def _unchecked(text: str, earlier: str) -> Conclude:
+    """A conversation is the caller's own text, and not the documents, so this earns no tick."""
+    text = re.sub(MARKERS, "", text)
+    claim = Claim(text, (), "unsupported" if lacking(text, earlier) else "not_checked")
+    return Conclude(text, (claim,), form="prose")
+
+
+def _reply(history: History, question: str, model: Meter) -> str:
+    """The last answer has more room than the others, since it may be reworded."""
     room = min(model.context_size // (2 * _EXCHANGES), 800)
+    latest = zip(reversed(history), [model.context_size, *[room] * (_EXCHANGES - 1)], strict=False)
     lines = [
-        f"Question: {sanitised(asked)[:room]}\nAnswer: {sanitised(said)[:room]}"
-        for asked, said in history[-_EXCHANGES:]
+        f"Question: {sanitised(asked)[:room]}\nAnswer: {sanitised(said)[:own]}"
+        for (asked, said), own in latest
     ]
-    prompt = "\n\n".join([*lines, f"Last question: {question}"])
+    prompt = "\n\n".join([*reversed(lines), f"Last question: {question}"])
     request = Request((Message("system", _TASK), Message("user", prompt)), reply_tokens(model))
-    written = [line.strip('"*` ') for line in model.complete(request).text.splitlines()]
+    return drain(finished(request, model)).text
+
+
+def _standalone(reply: str, question: str) -> str:
+    written = [line.strip('"*` ') for line in reply.splitlines()]
     asking = [line for line in written if line.endswith(("?", "？"))] or written[:1]
     whole = re.sub(r"^[\w ]{0,20}question:[* \"]*", "", "".join(asking[-1:]), flags=re.IGNORECASE)
     return whole[:MAX_QUERY_CHARS] if words(whole) else question

@@ -7,63 +7,51 @@ from autohop.documents.passage import Passage
 from autohop.errors import ModelError, Stopped
 from autohop.grounding.checker import citations_of
 from autohop.models.meter import Meter
-from autohop.reasoning.actions import Conclude, Read, Recall, Search
+from autohop.reasoning.actions import Conclude, GiveUp, Lookup, Recall
 from autohop.reasoning.dialect import Dialect
 from autohop.reasoning.events import Event, Found, Recalled, Searching
-from autohop.reasoning.referee import Budget, Referee
-from autohop.reasoning.trace import Answer, ReadStep, Step, StopReason, Trace, Usage
-from autohop.search.retriever import MAX_QUERY_CHARS, Browsable, Retriever, retrieve
-from autohop.text import one_line
+from autohop.reasoning.lookups import Lookups
+from autohop.reasoning.referee import Budget, Ending, Referee
+from autohop.reasoning.trace import Answer, Step, Trace, Usage
+from autohop.search.retriever import MAX_QUERY_CHARS, Browsable, Retriever
 
 MEMORY = "the model's memory"
 
 
 def run(
-    question: str, retriever: Retriever, model: Meter, dialect: Dialect, budget: Budget
+    question: str,
+    retriever: Retriever,
+    model: Meter,
+    dialect: Dialect,
+    budget: Budget,
+    browser: Browsable | None = None,
 ) -> Iterator[Event]:
     """Yield what happens as it happens. The last event is always the `Answer`."""
     referee = Referee(Trace(question), model, dialect, budget)
-    ending: Conclude | StopReason | None = None
+    room = model.context_size  # That many characters fill about a third of it.
+    lookups = Lookups(retriever, browser, budget.top_k, dialect.remembers_passages, room)
+    ending: Ending | None = None
     error = None
     try:
         while ending is None:
             thought, action = yield from referee.next_action()
-            match action:
-                case Search() | Read():
-                    step = yield from _search(action, referee.trace, retriever, dialect, budget)
-                case Recall(query):
-                    step = yield from _recall(query, referee.trace, model, dialect)
-                case _:
-                    step, ending = Step("answer", ""), action
+            if isinstance(action, Lookup):
+                yield Searching(action.query[:MAX_QUERY_CHARS])
+                step = lookups.step(action, referee.trace)
+                yield Found(step.passages)
+            elif isinstance(action, Recall):
+                step = yield from _recall(action.query, referee.trace, model, dialect)
+            else:
+                step, ending = Step("answer", ""), action
             referee.trace = referee.trace.then(replace(step, reasoning=thought))
     except Stopped as stop:
         ending = stop.reason
     except ModelError as failure:
         ending, error = "error", str(failure)
+    if isinstance(ending := referee.best(ending), Conclude):
+        unread = lookups.unread(ending, referee.trace)
+        ending, error = replace(ending, incomplete=ending.incomplete + unread), None
     yield result(ending, error, referee.trace, model)
-
-
-def _search(
-    action: Search | Read, trace: Trace, retriever: Retriever, dialect: Dialect, budget: Budget
-) -> Generator[Event, None, Step]:
-    query = action.query[:MAX_QUERY_CHARS]
-    yield Searching(query)
-    seen = trace.passages() if dialect.remembers_passages else []
-    if isinstance(action, Search) and action.further:
-        seen += [passage for s in trace.steps if s.query == query for passage in s.passages]
-    shown = {(passage.caption, one_line(passage.text)) for passage in seen}
-    if isinstance(action, Search) or not isinstance(retriever, Browsable):
-        hits = retrieve(retriever, query, budget.top_k + len(shown))
-    elif isinstance(action.target, Passage):
-        hits = retriever.around(action.target, budget.top_k)
-    else:
-        hits = retriever.opening(action.target[:MAX_QUERY_CHARS], budget.top_k + len(shown))
-    fresh: dict[tuple[str, str], Passage] = {}
-    for hit in hits:
-        fresh.setdefault((hit.caption, one_line(hit.text)), hit)
-    passages = tuple(hit for key, hit in fresh.items() if key not in shown)[: budget.top_k]
-    yield Found(passages)
-    return (ReadStep if isinstance(action, Read) else Step)("search", "", query, passages)
 
 
 def _recall(
@@ -75,8 +63,10 @@ def _recall(
     return Step("recall", "", query, (memory,))
 
 
-def result(ending: Conclude | StopReason, error: str | None, trace: Trace, model: Meter) -> Answer:
+def result(ending: Ending, error: str | None, trace: Trace, model: Meter) -> Answer:
     usage = Usage(trace.count("search"), *model.spent())
+    if isinstance(ending, GiveUp):
+        return replace(result("not_found", None, trace, model), missing=ending.missing)
     if not isinstance(ending, Conclude):
         evidence = () if ending == "not_found" else citations_of(trace.notes())
         closest = trace.closest()
@@ -92,4 +82,6 @@ def result(ending: Conclude | StopReason, error: str | None, trace: Trace, model
         ending.form,
         ending.confidence,
         () if ending.grounded else trace.closest(),
+        ending.sentences,
+        incomplete=ending.incomplete,
     )

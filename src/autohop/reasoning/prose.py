@@ -1,59 +1,87 @@
-"""Check a chat model's prose, claim by claim."""
+"""Check a chat model's prose, and mark each sentence with what was found."""
 
 import re
+from collections.abc import Iterator, Sequence
 
 from autohop.grounding.answers import is_derived
-from autohop.grounding.checker import Checker, Note, citations_of
+from autohop.grounding.checker import Checker, Citation, Claim, Note, Status, citations_of
+from autohop.grounding.labels import says_not_found
 from autohop.grounding.names import strange_names
-from autohop.reasoning.actions import Conclude
-from autohop.reasoning.trace import Trace
-from autohop.text import one_line, sentences, words
+from autohop.grounding.statements import MARKERS, Statement, cited, plain, statements
+from autohop.grounding.verdicts import Examination
+from autohop.reasoning.actions import Conclude, GiveUp
+from autohop.reasoning.trace import ToolStep, Trace
+from autohop.text import has_phrase, one_line, stems, words
 
-UNSUPPORTED = "[not from the documents]"
-_MARKERS = r"(?:[ \t]*\[\d+(?:\s*[,;]\s*\d+)*\])+"
+MARKS: dict[Status, str] = {
+    "supported": "",
+    "worked_out": "[worked out]",
+    "not_checked": "[not checked]",
+    "unsupported": "[not from the documents]",
+}
 
 
 def check(claim: str, trace: Trace, query: str, checker: Checker) -> Note:
     """The claim with its quotations. The passages that it cites are tried first, not trusted."""
-    passages = trace.passages()
-    marked = {int(n) for m in re.findall(_MARKERS, claim) for n in re.findall(r"\d+", m)}
-    cited = [passage for number, passage in enumerate(passages, 1) if number in marked]
-    text, quotes = one_line(re.sub(_MARKERS, "", claim)), max(len(cited), 1)
-    said = re.sub(r"^(?:[-*+•]|\d+[.)])\s+|^(?:yes|no)[,:] ", "", text, flags=re.IGNORECASE)
-    found = (checker.support(said, each, query, quotes) for each in (cited, passages))
+    passages, text = trace.passages(), one_line(re.sub(MARKERS, "", claim))
+    named = [passage for number, passage in enumerate(passages, 1) if number in cited(claim)]
+    tries = (named, passages) if len(named) < len(passages) else (named,)
+    found = (checker.support(plain(text), each, query, len(named) or 1) for each in tries)
     return Note(text, next(filter(None, found), ()))
 
 
-def conclude(answer: str, trace: Trace, checker: Checker, short: bool) -> Conclude:
-    """Check each sentence, and renumber its markers to match the result's citations."""
+def conclude_briefly(answer: str, trace: Trace, checker: Checker) -> Conclude:
+    """A bare answer. A choice or a yes that no sentence states may rest on a note for each side."""
     hops = tuple(note for note in trace.notes() if note.citations)
-    answer = re.sub(rf"([.!?])({_MARKERS})", r"\2\1", answer)
-    claims = {}
-    for start, end in [(0, len(answer))] if short else sentences(answer):
-        sentence = answer[start:end]
-        if sentence.startswith("#") or sentence.rstrip("*").endswith(":") or not words(sentence):
-            continue
-        claim = check(sentence, trace, trace.question, checker)
-        if hops and is_derived(claim.text, trace.question):
-            claim = Note(claim.text, citations_of(hops))
-        claims[start, end] = claim
-    order = citations_of([*hops, *claims.values()])
-    text = answer
-    for (start, end), claim in reversed(claims.items()):
-        marks = "".join(f"[{order.index(c) + 1}]" for c in claim.citations) or UNSUPPORTED
-        body = claim.text.rstrip(".!?")
-        written = body if short else f"{body} {marks}{claim.text[len(body) :]}"
-        text = text[:start] + written + text[end:]
-    made = tuple(claims.values())
-    return Conclude(text, made, hops + _unsourced_names(trace, made), "short" if short else "prose")
+    claim = check(answer, trace, trace.question, checker)
+    is_comparison = len(hops) > 1 and is_derived(claim.text, trace.question)
+    if is_comparison and not strange_names(trace.question, _evidence(hops, trace)):
+        claim = Note(claim.text, citations_of(hops))
+    return Conclude(claim.text, (claim,), (*hops, *_unsourced_names(trace, [claim])))
 
 
-def _unsourced_names(trace: Trace, claims: tuple[Note, ...]) -> tuple[Note, ...]:
-    """Names that the model knew without being told, in searches that the answer rests on."""
-    cited = {citation.passage_id for citation in citations_of(claims)}
-    unsourced: list[Note] = []
-    for before, step in trace.prefixes():
-        if any(passage.id in cited for passage in step.passages):
-            read = " ".join(f"{p.caption} {p.text}" for p in before.passages())
-            unsourced += map(Note, strange_names(f". {step.query}", f"{trace.question} {read}"))
-    return tuple(unsourced)
+def conclude(answer: str, trace: Trace, checker: Checker) -> Conclude | GiveUp:
+    """Check each sentence, and renumber its markers to match the result's citations."""
+    answer = re.sub(rf"([.!?]\**)({MARKERS})", r"\2\1", answer)
+    said = list(statements(answer))
+    claims = Examination(trace.question, trace.passages(), checker).claims(said)
+    if not claims and any(says_not_found(each.readings[0]) for each in said):
+        return GiveUp(plain(answer))
+    hops = tuple(note for note in trace.notes() if note.citations)
+    order, made = citations_of([*hops, *claims.values()]), tuple(claims.values())
+    for statement in reversed(said):
+        written = _marked(answer, statement, claims.get(statement), order)
+        answer = answer[: statement.start] + written + answer[statement.end :]
+    is_read = all(claim.status != "not_checked" for claim in made)
+    return Conclude(answer, made, (*hops, *_unsourced_names(trace, made)), "prose", None, is_read)
+
+
+def _marked(answer: str, at: Statement, claim: Claim | None, order: Sequence[Citation]) -> str:
+    text = answer[at.start : at.end]
+    text = text if at.role == "code" else re.sub(MARKERS, "", text)
+    if not claim:
+        return text
+    numbers = "".join(f"[{n}]" for n in sorted(order.index(each) + 1 for each in claim.citations))
+    marks = f"{numbers} {MARKS[claim.status]}".strip()
+    if at.role == "code":
+        return f"{text}\n{marks}"
+    body = re.sub(r" *\|$" if at.role == "row" else r"[.!?:]+$", "", text)
+    return f"{body} {marks}{text[len(body) :]}"
+
+
+def _evidence(notes: Sequence[Note], trace: Trace) -> str:
+    quoted = {each.passage_id for each in citations_of(notes)}
+    return " ".join(f"{p.caption} {p.text}" for p in trace.passages() if p.id in quoted)
+
+
+def _unsourced_names(trace: Trace, claims: Sequence[Note]) -> Iterator[Note]:
+    """Names that the model knew untold, and that alone tie its answer to the question."""
+    evidence, asked = _evidence(claims, trace), stems(trace.question)
+    if 2 * len(asked & stems(evidence)) >= len(asked):
+        return
+    for step in (each for each in trace.steps if not isinstance(each, ToolStep)):
+        others = (p for other in trace.steps if other is not step for p in other.passages)
+        known = " ".join([trace.question, *(f"{p.caption} {p.text}" for p in others)])
+        for name in strange_names(f". {step.query}", known):
+            if len(words(name)) > 1 and has_phrase(name, evidence):
+                yield Note(f"The question is about {name.title()}.")

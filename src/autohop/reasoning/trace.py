@@ -6,7 +6,7 @@ from itertools import chain, zip_longest
 from typing import Any, Literal
 
 from autohop.documents.passage import Passage
-from autohop.grounding.checker import Citation, Note
+from autohop.grounding.checker import Citation, Claim, Note
 from autohop.reasoning.actions import Form
 from autohop.text import words
 
@@ -27,6 +27,8 @@ class Step:
     query: str | None = None
     passages: tuple[Passage, ...] = ()
     notes: tuple[Note, ...] = ()
+    remark: str = ""
+    """What the model was told beside the passages, such as a table's columns."""
 
     @staticmethod
     def from_dict(record: Mapping[str, Any]) -> "Step":
@@ -36,11 +38,12 @@ class Step:
             record["query"],
             tuple(Passage(**passage) for passage in record["passages"]),
             tuple(map(Note.from_dict, record["notes"])),
+            record.get("remark", ""),
         )
 
 
-class ReadStep(Step):
-    """A step that leafed through a document. It counts as a search."""
+class ToolStep(Step):
+    """A lookup other than a search. Its query is the line that asks for it."""
 
 
 @dataclass(frozen=True)
@@ -112,6 +115,8 @@ class Answer:
 
     `grounded` says that every hop behind `answer` has a quotation, and that its `confidence`, if
     the model has one, is high enough. If it isn't `grounded`, `closest` has the best passages.
+    A chat model's has the `sentences` that were checked, what is `missing` if it wasn't found, and
+    why it may be `incomplete`.
     """
 
     answer: str | None
@@ -124,6 +129,9 @@ class Answer:
     form: Form | None = None
     confidence: float | None = None
     closest: tuple[Passage, ...] = ()
+    sentences: tuple[Claim, ...] = ()
+    missing: str | None = None
+    incomplete: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         """What `autohop ask --json` prints."""
@@ -141,4 +149,10 @@ class Answer:
             form=record.get("form"),
             confidence=record.get("confidence"),
             closest=tuple(Passage(**passage) for passage in record.get("closest", ())),
+            sentences=tuple(
+                Claim(**vars(Note.from_dict(each)), status=each["status"])
+                for each in record.get("sentences", ())
+            ),
+            missing=record.get("missing"),
+            incomplete=tuple(record.get("incomplete", ())),
         )

@@ -1,10 +1,11 @@
 """A result in words, for whoever shows it."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from autohop.documents.passage import Passage
-from autohop.grounding.checker import Citation
+from autohop.grounding.checker import Citation, Status, citations_of
 from autohop.reasoning.trace import Answer
 from autohop.text import one_line
 
@@ -22,6 +23,8 @@ def headline(result: Answer) -> str:
     """The answer, or why there is none."""
     if result.answer and is_unsure(result):
         return ("Possibly:\n" if result.form == "quoted" else "Possibly: ") + result.answer
+    if result.missing:
+        return f"{_NO_ANSWER['not_found']} {result.missing}"
     return result.answer or _NO_ANSWER.get(result.stop_reason) or f"No answer: {result.error}"
 
 
@@ -31,17 +34,41 @@ def is_unsure(result: Answer) -> bool:
 
 def assurance(result: Answer) -> str:
     """The tick, for an answer that has earned it."""
-    sure = "" if result.confidence is None else f", {percent(result.confidence)} sure"
-    return f"✓ From your documents{sure}" if result.grounded else ""
+    how = "" if result.confidence is None else f", {percent(result.confidence)} sure"
+    how += ", in part worked out" if _has(result, "worked_out") else ""
+    return f"✓ From your documents{how}" if result.grounded else ""
 
 
 def caveat(result: Answer) -> str:
-    if result.grounded or not result.answer:
-        return ""
+    gaps = f"This may be incomplete: {'; '.join(result.incomplete)}." if result.incomplete else ""
+    return f"{_doubt(result) if result.answer and not result.grounded else ''} {gaps}".strip()
+
+
+def _doubt(result: Answer) -> str:
     if result.confidence is not None:
         return f"Only {percent(result.confidence)} sure: read the quotations before you rely on it."
+    if _has(result, "not_checked") and not _has(result, "unsupported"):
+        if result.citations:
+            return "Not checked, since the checker reads only English: compare the quotations."
+        return "Reworded from the last answer, and not checked again."
+    if result.incomplete and result.citations and not _has(result, "unsupported"):
+        return ""
     subject = "Part of this is" if result.citations else "This is"
     return f"{subject} not from the documents: no quotation supports it."
+
+
+def _has(result: Answer, status: Status) -> bool:
+    return any(each.status == status for each in result.sentences)
+
+
+def only_cited(result: Answer) -> Answer:
+    """Prose with just the quotations that it cites, numbered in their order there."""
+    if result.form != "prose" or not result.answer:
+        return result
+    cited = citations_of(result.sentences)
+    new = {f"[{result.citations.index(each) + 1}]": f"[{n}]" for n, each in enumerate(cited, 1)}
+    answer = re.sub(r"(?s:```.*?```)|\[\d+\]", lambda m: new.get(m[0], m[0]), result.answer)
+    return replace(result, answer=answer, citations=cited)
 
 
 def percent(chance: float) -> str:
@@ -49,7 +76,7 @@ def percent(chance: float) -> str:
 
 
 def place(found: Passage | Citation) -> str:
-    return ", ".join(filter(None, (near(found.source), found.location)))
+    return ", ".join(filter(None, (found.source and near(found.source), found.location)))
 
 
 def near(source: str) -> str:

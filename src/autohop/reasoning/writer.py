@@ -4,16 +4,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from autohop.errors import ModelError, Stopped
-from autohop.grounding.checker import Checker, citations_of
+from autohop.grounding.checker import Checker
 from autohop.models.meter import Meter
-from autohop.reasoning import prose
-from autohop.reasoning.actions import Conclude
-from autohop.reasoning.dialects.chat.dialect import NOT_FOUND
-from autohop.reasoning.dialects.chat.reading import read_plainly
+from autohop.reasoning.dialect import Briefing
+from autohop.reasoning.dialects.chat.reading import answer_in, read_plainly
 from autohop.reasoning.events import Event, Reasoning
 from autohop.reasoning.loop import result
-from autohop.reasoning.trace import Answer, Step, StopReason, Trace
-from autohop.text import words
+from autohop.reasoning.referee import Ending
+from autohop.reasoning.trace import Answer, Trace
 
 _CUT_OFF = ("cancelled", "deadline", "error")
 
@@ -36,15 +34,15 @@ class Writer:
             yield event
 
     def rewritten(self, draft: Answer, question: str) -> Answer:
-        trace, whole = _evidence(draft, question), Trace(question, draft.steps)
+        trace = Trace(question, draft.steps)
         if not trace.passages() or draft.stop_reason in _CUT_OFF:
             return draft
         try:
-            final = result(self._ending(trace), None, whole, self.model)
+            final = result(self._ending(trace), None, trace, self.model)
         except Stopped as stop:
-            final = result(stop.reason, None, whole, self.model)
+            final = result(stop.reason, None, trace, self.model)
         except ModelError as failure:
-            final = result("error", str(failure), whole, self.model)
+            final = result("error", str(failure), trace, self.model)
         searching, writing = draft.usage, final.usage
         usage = replace(
             writing,
@@ -52,25 +50,10 @@ class Writer:
             output_tokens=searching.output_tokens + writing.output_tokens,
             writer_tokens=writing.input_tokens + writing.output_tokens,
         )
-        if whole.count("recall"):
-            final = replace(final, grounded=False, closest=whole.closest())
+        if trace.count("recall"):
+            final = replace(final, grounded=False, closest=trace.closest())
         return replace(final, usage=usage)
 
-    def _ending(self, trace: Trace) -> Conclude | StopReason:
-        text = read_plainly(trace, self.model, self.short, not (self.short and self.recall))
-        if not words(text) or NOT_FOUND.fullmatch(text):
-            return "not_found" if words(text) else "unparsable"
-        answer = prose.conclude(text, trace, self.checker, self.short)
-        return answer if self.recall or citations_of(answer.claims) else "not_found"
-
-
-def _evidence(draft: Answer, question: str) -> Trace:
-    """After several hops, what was quoted and each best hit. Otherwise all that was found."""
-    quoted = {(citation.source, citation.passage_id) for citation in draft.citations}
-
-    def trimmed(step: Step) -> Step:
-        kept = (p for rank, p in enumerate(step.passages) if not rank or (p.source, p.id) in quoted)
-        return replace(step, passages=tuple(kept))
-
-    is_chain = draft.grounded and len(quoted) > 1
-    return Trace(question, tuple(map(trimmed, draft.steps)) if is_chain else draft.steps)
+    def _ending(self, trace: Trace) -> Ending:
+        reply = read_plainly(trace, self.model, self.short, not (self.short and self.recall))
+        return answer_in(reply, trace, Briefing(self.checker, self.short)) or "unparsable"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from autohop.documents.passage import Passage
-from autohop.search.retriever import Browsable, Retriever, retrieve
+from autohop.search.retriever import Retriever, retrieve
 
 CANDIDATES = 10
 _RANK_WEIGHT = 1.5
@@ -19,7 +19,7 @@ class Reranker(Protocol):
 
 
 @dataclass
-class _Reranked:
+class Reranked:
     retriever: Retriever
     reranker: Reranker
     _scored: dict[tuple[str, Passage], float] = field(default_factory=dict)
@@ -33,11 +33,3 @@ class _Reranked:
         scored = enumerate(replace(hit, score=self._scored[query, hit]) for hit in hits)
         ranked = sorted(scored, key=lambda pair: _RANK_WEIGHT * math.log1p(pair[0]) - pair[1].score)
         return [hit for _, hit in ranked[:k]]
-
-
-def reranked(retriever: Retriever, reranker: Reranker) -> Retriever:
-    """One that can leaf through a document still can."""
-    search = _Reranked(retriever, reranker)
-    if isinstance(retriever, Browsable):
-        vars(search).update(around=retriever.around, opening=retriever.opening)
-    return search

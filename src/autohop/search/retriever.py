@@ -3,11 +3,13 @@
 import hashlib
 import inspect
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
+from datetime import date
 from itertools import islice
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
 from autohop.documents.passage import Passage
+from autohop.documents.table import Table
 from autohop.errors import UsageError
 from autohop.search import frameworks
 from autohop.text import clean, one_line, words
@@ -21,9 +23,21 @@ Retriever = Callable[..., Iterable[Hit]]
 AnyRetriever = Retriever | frameworks.LangChainRetriever | frameworks.LlamaIndexRetriever
 
 
+@dataclass(frozen=True)
+class Listed:
+    source: str
+    modified: date | None
+
+
 @runtime_checkable
 class Browsable(Protocol):
-    """A retriever that can also leaf through a document."""
+    """A retriever that can also list its documents, leaf through one, and give its tables."""
+
+    def listing(self) -> list[Listed]: ...
+
+    def tables(self, source: str) -> list[Table]: ...
+
+    def cited(self, source: str, id: str) -> list[Passage]: ...
 
     def around(self, passage: Passage, k: int) -> list[Passage]: ...
 

@@ -37,6 +37,8 @@ class Brief:
     form: Form | None
     confidence: float | None
     closest: tuple[Passage, ...]
+    missing: str | None
+    incomplete: tuple[str, ...]
 
 
 def tools(service: Service) -> MCPServer[Any]:

@@ -10,8 +10,14 @@ from autohop.datasets.dialogues import Dialogue
 from autohop.documents.passage import Passage
 from autohop.grounding.answers import is_verdict
 from autohop.grounding.checker import Citation, Note, citations_of
-from autohop.grounding.meaning import ENTAILED, NOT_ENTAILED, check_prompt
-from autohop.grounding.numbered import Numbered
+from autohop.grounding.numbered import (
+    ENTAILED,
+    NOT_ENTAILED,
+    UNANSWERABLE,
+    Numbered,
+    check_prompt,
+    read_prompt,
+)
 from autohop.reasoning.actions import Conclude
 from autohop.reasoning.dialects.plan_read.prompts import write_plan
 from autohop.reasoning.dialects.plan_read_2 import prompts
@@ -108,13 +114,13 @@ def _answerable(
         chance.shuffle(passages)
     shown = Numbered(query, passages)
     if set(note.citations) <= set(shown.sentences):
-        yield Example(prompts.read_prompt(query, shown), prompts.write_reading(note, shown))
+        yield Example(read_prompt(query, shown), prompts.write_reading(note, shown))
 
 
 def _unanswerable(query: str, hits: Sequence[Passage], chance: random.Random) -> Example:
     distinct = list({(hit.source, hit.id): hit for hit in hits}.values())
     shown = Numbered(query, prompts.window(distinct, chance.choice(_ROOMS)))
-    return Example(prompts.read_prompt(query, shown), prompts.UNANSWERABLE)
+    return Example(read_prompt(query, shown), UNANSWERABLE)
 
 
 def _holding(citations: Sequence[Citation], passages: Sequence[Passage]) -> list[Passage]:

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count, repeat
 
@@ -72,6 +72,22 @@ def _front_matter(fields: dict[str, object], source: str) -> Iterator[Block]:
         if text and not _SITE_SETTING.fullmatch(key) and not re.match(r"https?:|\.*/", text):
             line = source.count("\n", 0, source.find(f"\n{key}") + 1) + 1
             yield Paragraph(f"{key[:1].upper()}{key[1:]}: {text}", line=line, is_item=True)
+    for text, is_label in _nested_prose(fields.values()):
+        placed = "\n" * source.count("\n", 0, max(source.find(text.partition("\n")[0]), 0))
+        placed += f"## {text}" if is_label else text
+        yield from _blocks(_PARSER.parse(placed), placed.split("\n"))
+
+
+def _nested_prose(values: Iterable[object]) -> Iterator[tuple[str, bool]]:
+    """A site may keep a page's text in its front matter, such as questions and their answers."""
+    for value in values:
+        if isinstance(value, list):
+            yield from _nested_prose(value)
+        elif isinstance(value, dict):
+            texts = [each for each in value.values() if isinstance(each, str) and " " in each]
+            if any(each.rstrip().endswith(".") or "\n" in each for each in texts):
+                yield from ((each, each is texts[0] and len(texts) > 1) for each in texts)
+            yield from _nested_prose(value.values())
 
 
 def _blocks(tokens: Sequence[Token], lines: Sequence[str]) -> Iterator[Block]:

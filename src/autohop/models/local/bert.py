@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
+from autohop.errors import ModelError
 from autohop.models.local.architectures import bert
 from autohop.models.local.convert import converted
 from autohop.models.local.engine import as_array, cores, start
@@ -53,7 +54,16 @@ class BertEmbedder:
         self._bert = Bert(name, 512)
         pooling = self._bert.folder / "pooling.json"
         settings = json.loads(pooling.read_bytes()) if pooling.exists() else {}
-        self._first_token_only = settings.get("pooling_mode_cls_token", False)
+        # sentence-transformers used to write a flag for each mode, and now writes the mode's name.
+        flagged = (key.split("_")[2] for key, value in settings.items() if _is_flag(key, value))
+        mode = settings.get("pooling_mode") or "+".join(flagged) or "mean"
+        if mode not in ("cls", "mean", ["cls"], ["mean"]):
+            raise ModelError(f"{name} pools by {mode}, and autohop only by cls or mean")
+        self._first_token_only = "cls" in mode
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         return self._bert.pooled(texts, self._first_token_only, _BATCH)
+
+
+def _is_flag(key: str, value: object) -> bool:
+    return key.startswith("pooling_mode_") and value is True

@@ -8,9 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import ctranslate2
-import numpy as np
-
 from autohop.errors import ModelError, UsageError
 from autohop.text import one_line
 
@@ -67,6 +64,9 @@ def _tried(model: Any) -> Any:
 
 def as_array(values: Any) -> Any:
     """A tensor of CTranslate2's, on whatever device, as NumPy's."""
+    import ctranslate2
+    import numpy as np
+
     if values.device != "cpu":
         values = values.to(ctranslate2.DataType.float32).to_device(ctranslate2.Device.cpu)
     return np.array(values)

@@ -2,21 +2,32 @@
 
 import json
 import re
+import time
 from collections.abc import Generator, Iterator
 from contextlib import closing
+from dataclasses import replace
 
-from autohop.errors import ContextOverflow, ModelError
-from autohop.models.model import Reply, Request, Token
-from autohop.models.remote.endpoint import Refused, endpoint
+from autohop.errors import ContextOverflow, ModelError, ToolsRefused
+from autohop.models.model import Reply, Request
+from autohop.models.remote.endpoint import RETRIES, Refused, backoff, endpoint, pause
+from autohop.models.remote.gathering import Gathering
 from autohop.models.remote.protocols import PROTOCOLS, Delta, Json
-from autohop.models.visible import VisibleText
 
-_TOO_LONG = re.compile(r"context[ _](?:length|size|window)|prompt is too long", re.IGNORECASE)
-_STATED_LIMIT = re.compile(r"(?:context (?:length|size)(?: is| of)? \(?|> )(\d{3,})")
+_TOO_LONG = re.compile(
+    r"context[ _](?:length|size|window|limit)|prompt is too long|max_model_len", re.IGNORECASE
+)
+_STATED_LIMIT = re.compile(
+    r"(?:context (?:length|size)(?: is| of)? \(?|> |max_model_len\D*)(\d{3,})"
+)
+_REPLY_LIMIT = re.compile(
+    r"max_\w*tokens.*?(?:at most|less than or equal to|>|<=|\[1,) `?(\d{3,})", re.IGNORECASE
+)
+_OVERLOADED = re.compile(r"overload|rate.limit|try again|unavailable|server.error", re.IGNORECASE)
+_OF_TOOLS = re.compile(r"\btool|function.call", re.IGNORECASE)
 
 
 class ServerModel:
-    dialect = "chat"
+    """It learns from each refusal what its server won't take."""
 
     def __init__(
         self, provider: str, name: str, base_url: str | None = None, context_size: int | None = None
@@ -24,68 +35,85 @@ class ServerModel:
         self._name, self._protocol = name, PROTOCOLS[provider]
         self._endpoint = endpoint(provider, base_url)
         self._refused_fields: set[str] = set()
+        self.dialect = "tools"
         self.context_size = context_size or self._protocol.context_size
+        self._longest_reply = self.context_size
 
     def count_tokens(self, text: str) -> int:
         """An estimate that errs high, since the server's tokenizer isn't at hand."""
         return len(text.encode()) // 3 + 1
 
     def stream(self, request: Request) -> Generator[str, None, Reply]:
-        visible = VisibleText(request.stop, request.thinking)
-        scored: list[Token] = []
-        input_tokens = output_tokens = None
-        with closing(self._adapting(request)) as deltas:
-            for delta in deltas:
-                input_tokens = delta.input_tokens or input_tokens
-                output_tokens = delta.output_tokens or output_tokens
-                scored += delta.tokens
-                yield visible.add(delta.text)  # Empty too, so that a deadline is seen in time.
-                if visible.stopped:
-                    break
-        if piece := visible.rest():
+        if request.tools and self.dialect != "tools":
+            raise ToolsRefused(f"{self._name} can't call tools")
+        end, overloads = time.monotonic() + (request.timeout or float("inf")), 0
+        while True:
+            gathered, body = Gathering(request), self._body(request)
+            try:
+                with closing(self._deltas(body, request.timeout)) as deltas:
+                    for delta in deltas:
+                        yield gathered.add(delta)  # Empty too, so that a deadline is seen in time.
+                        if gathered.visible.stopped:
+                            break
+                break
+            except Refused as refusal:
+                if gathered.visible.text:
+                    raise
+                if (
+                    refusal.status == 200
+                    and _OVERLOADED.search(refusal.said)
+                    and overloads < RETRIES
+                ):
+                    pause(backoff(overloads), end)
+                    overloads += 1
+                elif not self._learned(refusal, request, body):
+                    raise
+        if piece := gathered.visible.rest():
             yield piece
-        return Reply(
-            visible.text.strip(),
-            input_tokens or self._estimate(request),
-            output_tokens or self.count_tokens(visible.raw),
-            tokens=tuple(scored),
-        )
+        return gathered.reply(self._estimate(request), self.count_tokens(gathered.visible.raw))
 
     def _estimate(self, request: Request) -> int:
         return sum(self.count_tokens(message.content) for message in request.messages)
 
-    def _adapting(self, request: Request) -> Generator[Delta, None, None]:
-        """Send the request, and learn from a refusal what this server won't take."""
-        while True:
-            body = self._protocol.body(self._name, request, self.context_size)
-            if "max_tokens" in self._refused_fields:
-                body["max_completion_tokens"] = request.max_tokens
-            body = {key: value for key, value in body.items() if key not in self._refused_fields}
-            try:
-                return (yield from self._deltas(body, request.timeout))
-            except Refused as refusal:
-                if _TOO_LONG.search(refusal.said):
-                    stated = [int(limit) for limit in _STATED_LIMIT.findall(refusal.said)]
-                    smaller = stated[0] if stated else self._estimate(request) * 2 // 3
-                    self.context_size = min(smaller, self.context_size * 3 // 4)
-                    raise ContextOverflow(f"{refusal} (try a lower --context-size)") from refusal
-                sent = [field for field in self._protocol.dispensable if field in body]
-                named = [field for field in sent if re.search(rf"\b{field}\b", refusal.said)]
-                if refusal.status not in (400, 422) or not named:
-                    raise
-                self._refused_fields.add(named[0])
+    def _body(self, request: Request) -> Json:
+        request = replace(request, max_tokens=min(request.max_tokens, self._longest_reply))
+        body = self._protocol.body(self._name, request, self.context_size)
+        if "max_tokens" in self._refused_fields:
+            body["max_completion_tokens"] = request.max_tokens
+        return {key: value for key, value in body.items() if key not in self._refused_fields}
 
-    def _deltas(self, body: Json, timeout: float | None) -> Iterator[Delta]:
+    def _learned(self, refusal: Refused, request: Request, body: Json) -> bool:
+        """Whether the request is worth sending again. Raises if the caller has to change it."""
+        said = refusal.said
+        if _TOO_LONG.search(said):
+            stated = [int(limit) for limit in _STATED_LIMIT.findall(said)]
+            smaller = stated[0] if stated else self._estimate(request) * 2 // 3
+            self.context_size = min(smaller, self.context_size * 3 // 4)
+            raise ContextOverflow(f"{refusal} (try a lower --context-size)") from refusal
+        limit = _REPLY_LIMIT.search(said)
+        if limit and int(limit[1]) < min(request.max_tokens, self._longest_reply):
+            self._longest_reply = int(limit[1])
+            return True
+        sent = [field for field in self._protocol.dispensable if field in body]
+        named = [field for field in sent if re.search(rf"\b{field}\b", said)]
+        if named and refusal.status in (400, 422):
+            self._refused_fields.add(named[0])
+            return True
+        if request.tools and _OF_TOOLS.search(said):
+            self.dialect = "chat"
+            raise ToolsRefused(str(refusal)) from refusal
+        return False
+
+    def _deltas(self, body: Json, timeout: float | None) -> Generator[Delta, None, None]:
+        """The stream is read to its end, or its connection couldn't be used again."""
         finished = False
         with self._endpoint.post(self._protocol.path, body, timeout) as response:
             for line in _lines(response.iter_bytes()):
                 data = line.removeprefix("data:").strip()
-                if data == "[DONE]":
-                    return
                 if line.startswith("error:"):
                     raise self._endpoint.refusal(200, line.removeprefix("error:"))
                 delta = self._delta(data) if data.startswith("{") else Delta()
-                finished |= delta.finished
+                finished |= delta.finished or data == "[DONE]"
                 yield delta
         if not finished:
             raise ModelError(f"{self._endpoint} ended its stream before the reply was whole")
@@ -96,7 +124,7 @@ class ServerModel:
             if record.get("error") or record.get("object") == "error":
                 raise self._endpoint.refusal(200, data)
             return self._protocol.delta(record)
-        except (AttributeError, LookupError, ValueError) as error:
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise ModelError(f"{self._endpoint} sent something that isn't a chat reply") from error
 
 

@@ -9,13 +9,21 @@ from numpy.typing import NDArray
 from autohop.errors import ModelError
 from autohop.models.remote.endpoint import endpoint
 
+_BATCH = 100
+"""Gemini takes no more."""
+
 
 class EmbeddingServer:
     def __init__(self, name: str) -> None:
-        self._provider, _, self._model = name.partition(":")
+        provider, _, self._model = name.partition(":")
+        self._server, self._is_ollama = endpoint(provider), provider == "ollama"
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        server, is_ollama = endpoint(self._provider), self._provider == "ollama"
+        starts = range(0, len(texts), _BATCH)
+        return np.concatenate([self._embed(texts[first : first + _BATCH]) for first in starts])
+
+    def _embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        server, is_ollama = self._server, self._is_ollama
         body = {"model": self._model, "input": list(texts)}
         with server.post("/api/embed" if is_ollama else "/embeddings", body) as response:
             content = response.read()
@@ -23,8 +31,9 @@ class EmbeddingServer:
             reply = json.loads(content)
             if is_ollama:
                 rows = reply["embeddings"]
-            else:
-                rows = [row["embedding"] for row in sorted(reply["data"], key=lambda r: r["index"])]
+            else:  # Gemini leaves an index of 0 out.
+                ordered = sorted(reply["data"], key=lambda row: row.get("index") or 0)
+                rows = [row["embedding"] for row in ordered]
             return np.array([row for row, _ in zip(rows, texts, strict=True)], np.float32)
-        except (LookupError, TypeError, ValueError) as error:
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise ModelError(f"{server} didn't send one embedding for each text") from error

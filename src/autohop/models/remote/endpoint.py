@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from functools import cached_property
 from typing import Any
 
 import httpx
@@ -24,6 +26,10 @@ _PROVIDERS = {
     "ollama": ("OLLAMA_HOST", "http://127.0.0.1:11434", "OLLAMA_API_KEY"),
 }
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_LISTENING = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
+"""OLLAMA_HOST is also where that server listens."""
+_LASTING = re.compile("insufficient_quota|tools param requires")
+"""llama.cpp answers 500 to tools that it wasn't started for."""
 _NO_PROXY = dict.fromkeys(("all://localhost", "all://127.0.0.1", "all://[::1]"))
 
 
@@ -49,6 +55,11 @@ class Endpoint:
     def __str__(self) -> str:
         return str(self.url.copy_with(username=None, password=None, query=None)).rstrip("/")
 
+    @cached_property
+    def _client(self) -> httpx.Client:
+        """It keeps its connections open from one request to the next."""
+        return httpx.Client(headers=self.headers, mounts=_NO_PROXY)
+
     @contextmanager
     def post(
         self, path: str, body: object, timeout: float | None = None
@@ -57,21 +68,18 @@ class Endpoint:
         end = time.monotonic() + (timeout or float("inf"))
         url = self.url.copy_with(path=self.url.path.rstrip("/") + path)
         try:
-            with httpx.Client(headers=self.headers, mounts=_NO_PROXY) as client:
-                for attempt in range(RETRIES + 1):
-                    patience = min(max(end - time.monotonic(), 0.001), _SILENCE)
-                    limits = httpx.Timeout(patience, connect=min(patience, 10))
-                    with client.stream("POST", url, json=body, timeout=limits) as response:
-                        if response.is_success:
-                            yield response
-                            return
-                        response.read()
-                    wait = _wait(response, attempt)
-                    if wait is None:
-                        raise self.refusal(response.status_code, response.text)
-                    if time.monotonic() + wait >= end:
-                        raise Stopped("deadline")
-                    time.sleep(wait)
+            for attempt in range(RETRIES + 1):
+                patience = min(max(end - time.monotonic(), 0.001), _SILENCE)
+                limits = httpx.Timeout(patience, connect=min(patience, 10))
+                request = self._client.build_request("POST", url, json=body, timeout=limits)
+                with closing(self._send(request)) as response:
+                    if response.is_success:
+                        yield response
+                        return
+                    response.read()
+                if (wait := _wait(response, attempt)) is None:
+                    raise self.refusal(response.status_code, response.text)
+                pause(wait, end)
         except httpx.HTTPError as error:
             if time.monotonic() >= end:
                 raise Stopped("deadline") from error
@@ -79,6 +87,12 @@ class Endpoint:
             if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
                 raise ModelError(f"can't reach {self}: {cause}. Is the server running?") from error
             raise ModelError(f"lost the connection to {self}: {cause}") from error
+
+    def _send(self, request: httpx.Request) -> httpx.Response:
+        """A server may have closed the connection that was kept open."""
+        with suppress(httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):
+            return self._client.send(request, stream=True)
+        return self._client.send(request, stream=True)
 
     def refusal(self, status: int, body: str) -> Refused:
         said = self._safe(_message(body))
@@ -91,6 +105,17 @@ class Endpoint:
     def _safe(self, text: str) -> str:
         # A short key is a stand-in such as "x", and hiding it would garble the message.
         return one_line(text.replace(self.key, "***") if len(self.key) > 7 else text)[:400]
+
+
+def pause(seconds: float, end: float) -> None:
+    """Wait before another try, unless that would pass the deadline `end`."""
+    if time.monotonic() + seconds >= end:
+        raise Stopped("deadline")
+    time.sleep(seconds)
+
+
+def backoff(attempt: int) -> float:
+    return 2.0**attempt / 2
 
 
 def endpoint(provider: str, base_url: str | None = None) -> Endpoint:
@@ -111,25 +136,40 @@ def endpoint(provider: str, base_url: str | None = None) -> Endpoint:
 
 
 def _url(address: str, provider: str) -> httpx.URL:
+    address = _ollama_address(address) if provider == "ollama" else address
     try:
         url = httpx.URL(address if "://" in address else f"http://{address}")
     except httpx.InvalidURL as error:
         raise UsageError(f"{address!r} is not a server's address: {error}") from error
     if url.scheme not in ("http", "https"):
         raise UsageError(f"a server's address starts with http:// or https://, not {url.scheme}://")
-    if provider == "ollama" and "://" not in address and url.port is None:
-        url = url.copy_with(port=11434)
-    if url.host in ("", "0.0.0.0"):  # OLLAMA_HOST is also where that server listens.
-        url = url.copy_with(host="127.0.0.1")
+    if own := _LISTENING.get(url.host):
+        url = url.copy_with(host=own)
     path = url.path.rstrip("/")
     return url.copy_with(path=(path or "/v1") if provider == "openai" else path.removesuffix("/v1"))
+
+
+def _ollama_address(written: str) -> str:
+    """As Ollama reads OLLAMA_HOST: any part may be left out, and so may IPv6's brackets."""
+    written = written.strip().strip("\"'").strip()
+    scheme, _, rest = written.partition("://") if "://" in written else ("", "", written)
+    place, slash, path = rest.partition("/")
+    if written == "ollama.com":
+        return "https://ollama.com"
+    if place.count(":") > 1 and not re.search(r"[\[@]", place):
+        place = f"[{place}]"
+    host = re.sub(r":[^:\]@]*$", "", place)
+    port = place[len(host) + 1 :]
+    if not port.isdigit() or int(port) > 65535:
+        port = {"http": "80", "https": "443"}.get(scheme, "11434")
+    return f"{scheme or 'http'}://{host or '127.0.0.1'}:{port}{slash}{path}"
 
 
 def _wait(response: httpx.Response, attempt: int) -> float | None:
     """Seconds until another try, or None if there is no point in one."""
     status = response.status_code
     passing = status in (408, 409, 429) or status >= 500
-    if not passing or attempt == RETRIES or "insufficient_quota" in response.text:
+    if not passing or attempt == RETRIES or _LASTING.search(response.text):
         return None
     asked = response.headers.get("retry-after", "")
     try:
@@ -138,7 +178,7 @@ def _wait(response: httpx.Response, attempt: int) -> float | None:
         else:
             wait = (parsedate_to_datetime(asked) - datetime.now(UTC)).total_seconds()
     except (TypeError, ValueError):
-        wait = 0.5 * 2**attempt
+        wait = backoff(attempt)
     return max(wait, 0) if wait <= _LONGEST_WAIT else None
 
 

@@ -67,4 +67,5 @@ class CausalModel:
             # A character that spans two tokens shows as U+FFFD until the second has come.
             yield visible.add(deltas(self._tokenizer.decode(written).rstrip("\ufffd")))
         yield visible.rest()
-        return Reply(visible.text.strip(), len(prompt), len(written), tokens=tuple(scored))
+        text, is_cut = visible.text.strip(), len(written) == request.max_tokens
+        return Reply(text, len(prompt), len(written), tokens=tuple(scored), is_cut=is_cut)

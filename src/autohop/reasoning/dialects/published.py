@@ -51,9 +51,7 @@ class Published(Dialect):
         if query and words(query):
             self._decision = Search(one_line(query))
         elif answer and words(answer):
-            self._decision = prose.conclude(
-                one_line(answer), trace.noting(notes), self.checker, short=True
-            )
+            self._decision = prose.conclude_briefly(answer, trace.noting(notes), self.checker)
         return Turn(reasoning, notes, self._decision)
 
     def _fitting(self, trace: Trace, model: Meter, stage: Stage, must_answer: bool) -> Request:

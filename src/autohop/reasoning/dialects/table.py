@@ -8,6 +8,7 @@ from autohop.reasoning.dialect import Dialect
 
 DIALECTS = {
     "chat": "chat.dialect:Chat",
+    "tools": "chat.tools:Tools",
     "short-chat": "chat.dialect:ShortChat",
     "plan-read": "plan_read.dialect:PlanRead",
     "auto-rag": "published:AutoRag",

@@ -11,6 +11,7 @@ from typing import Any, Self
 from autohop.cache import cache_entry
 from autohop.defaults import EMBEDDER, INDEX, SEARCH_MODES, SearchMode
 from autohop.documents.passage import Passage
+from autohop.documents.table import Table
 from autohop.errors import AutohopError, UsageError
 from autohop.search import embedders
 from autohop.search.index import catalogue
@@ -18,6 +19,7 @@ from autohop.search.index.sources import Source, Sources
 from autohop.search.index.status import Status, status_of
 from autohop.search.index.update import Changes, update_text, update_vectors
 from autohop.search.index.view import View, Where
+from autohop.search.retriever import Listed
 from autohop.search.stores.places import place_named
 from autohop.search.stores.store import Store
 
@@ -164,6 +166,15 @@ class Index:
 
     def opening(self, name: str, k: int) -> list[Passage]:
         return self.view().opening(name, k)
+
+    def listing(self) -> list[Listed]:
+        return self.view().listing()
+
+    def tables(self, source: str) -> list[Table]:
+        return self.view().tables(source)
+
+    def cited(self, source: str, id: str) -> list[Passage]:
+        return self.view().cited(source, id)
 
     def entries(self, within: Sequence[Path]) -> list[catalogue.Entry]:
         return catalogue.entries(self._existing(), within) if self._open() else []

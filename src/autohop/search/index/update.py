@@ -200,7 +200,7 @@ def _store_document(store: Store, path: Path, extraction: Extraction, stamp: str
         if not is_same:
             store.start_document(path, extraction.text)
             store.add_passages(extraction.passages, path.name)
-        store.finish_document(path, stamp, extraction.problem)
+        store.finish_document(path, stamp, extraction.problem, extraction.tables)
     if extraction.problem and not extraction.passages:
         return "skipped"
     if extraction.problem:

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,11 @@ from typing import Any
 from autohop.defaults import SearchMode
 from autohop.documents.folders import Globs
 from autohop.documents.passage import Passage
+from autohop.documents.table import Table
 from autohop.errors import AutohopError, UsageError
 from autohop.search import embedders, ranking
 from autohop.search.index.sources import Sources
-from autohop.search.retriever import check_query
+from autohop.search.retriever import Listed, check_query
 from autohop.search.stores.store import Scope, Store
 from autohop.text import words
 
@@ -79,6 +81,31 @@ class View:
             rows = self.store.document_rows(best.source, best.title, scope)
             return list(self._passages([row for row, _ in rows[:k]]).values())
 
+    def listing(self) -> list[Listed]:
+        with self.store.reading():
+            stamps = self.store.stamps()
+            return [Listed(path, _modified(stamps.get(path, ""))) for path in self._paths()]
+
+    def tables(self, source: str) -> list[Table]:
+        """A file's passages all have the same metadata, so its tables go with any one of them."""
+        with self.store.reading():
+            found = self.store.tables(source)
+            first = (id for table in found[:1] for id in table.passage_ids[:1])
+            is_allowed = any(self.store.rows_with_id(source, id, self._scope()) for id in first)
+            return found if is_allowed else []
+
+    def cited(self, source: str, id: str) -> list[Passage]:
+        with self.store.reading():
+            return [*self._passages(self.store.rows_with_id(source, id, self._scope())).values()]
+
+    def _paths(self) -> list[str]:
+        if (labels := self._scope().labels) is None:
+            return [path for path, passages, _ in self.store.documents(self.roots) if passages]
+        allowed = set(labels)
+        return sorted(
+            {path for label, path, _ in self.store.labels(self.roots) if label in allowed}
+        )
+
     def _embedded(self, query: str) -> "embedders.Vectors | None":
         """The query's vector, if the search is to use one."""
         if self.mode == "keyword":
@@ -116,6 +143,12 @@ class View:
         if self.globs and not named:
             raise AutohopError(f"no indexed file matches {', '.join(self.globs)}")
         return Scope(self.roots, [label for label, path, own in named if is_allowed(path, own)])
+
+
+def _modified(stamp: str) -> date | None:
+    """A stamp has the file's size, and then when it was last changed."""
+    nanoseconds = stamp.split(":")[1:2]
+    return date.fromtimestamp(max(int(nanoseconds[0]), 0) / 1e9) if nanoseconds else None
 
 
 def _anywhere(glob: str) -> str:

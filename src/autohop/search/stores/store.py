@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 from autohop.documents.passage import Passage
+from autohop.documents.table import Table
 from autohop.search.embedders import Vectors
 from autohop.search.index.sources import Source
 from autohop.text import CJK
@@ -93,7 +94,11 @@ class Store(Protocol):
 
     def add_passages(self, passages: Iterable[Passage], file_name: str) -> None: ...
 
-    def finish_document(self, path: Path, stamp: str, problem: str = "") -> None: ...
+    def finish_document(
+        self, path: Path, stamp: str, problem: str = "", tables: Sequence[Table] = ()
+    ) -> None: ...
+
+    def tables(self, path: str) -> list[Table]: ...
 
     def is_empty(self) -> bool: ...
 

@@ -10,26 +10,30 @@ const NO_ANSWER = {
   deadline: ["missing", "Out of time", "The deadline passed."],
   cancelled: ["missing", "Stopped", "It was stopped before it had an answer."],
 };
-const UNSUPPORTED = "[not from the documents]";
+const MARKS = { "[not from the documents]": "span.flag", "[not checked]": "span.flag", "[worked out]": "span.faint" };
 
 /** The style, the label and the text. */
-export function verdict({ answer, grounded, confidence, citations, stop_reason, error }) {
+export function verdict({ answer, grounded, confidence, citations, stop_reason, error, missing, sentences = [] }) {
+  const has = (status) => sentences.some((each) => each.status === status);
+  if (missing) return ["missing", "Not found", missing];
   if (!answer) return NO_ANSWER[stop_reason] ?? ["failed", "Failed", error];
   const sure = typeof confidence === "number" && `${Math.min(Math.round(100 * confidence), 99)}% sure`;
-  if (grounded) return ["grounded", `✓ From your documents${sure ? `, ${sure}` : ""}`, answer];
+  if (grounded) return ["grounded", `✓ From your documents${sure ? `, ${sure}` : ""}${has("worked_out") ? ", in part worked out" : ""}`, answer];
   if (sure) return ["unsupported", `Possibly, but only ${sure}: read the quotations`, answer];
+  if (sentences.length && !has("unsupported")) return ["unsupported", "Not fully checked", answer];
   const label = citations.length ? "Only partly from your documents" : "From the model's memory, not your documents";
   return ["unsupported", `⚠ ${label}`, answer];
 }
 
 export function answerCard(question, result) {
   const [style, label, text] = verdict(result);
-  const { answer, citations, closest = [] } = result;
+  const { answer, citations, closest = [], incomplete = [] } = result;
   return h(
     `section.answer.${style}`,
     { ariaLabel: "Answer" },
     h("p.label", {}, label),
     h(answer && answer.length < 120 ? "p.text.short" : "p.text", { dir: "auto" }, answer ? cited(text, result) : text),
+    incomplete.length > 0 && h("p.faint", {}, `This may be incomplete: ${incomplete.join("; ")}.`),
     !answer && citations.length > 0 && h("p.faint", {}, "Evidence so far:"),
     citations.length > 0 && h("ol.citations", {}, citations.map(citation)),
     closest.length > 0 && h("p.faint", {}, "Closest passages:"),
@@ -45,9 +49,9 @@ function cited(text, { citations, grounded, form }) {
   const marker = (number) =>
     h("button.marker", { ariaLabel: `Citation ${number}`, onclick: open(citations[number - 1]) }, `${number}`);
   // In the documents' own sentences, "[2]" is theirs and not ours.
-  const pieces = form === "quoted" ? [text] : text.split(/(\[\d+\]|\[not from the documents\])/);
+  const pieces = form === "quoted" ? [text] : text.split(/(\[\d+\]|\[(?:not from the documents|not checked|worked out)\])/);
   const parts = pieces.map((part, index) => {
-    if (part === UNSUPPORTED) return h("span.flag", {}, "not from the documents");
+    if (index % 2 && MARKS[part]) return h(MARKS[part], {}, part.slice(1, -1));
     return index % 2 && citations[part.slice(1, -1) - 1] ? marker(part.slice(1, -1)) : part;
   });
   return parts.length > 1 || !grounded ? parts : [`${text} `, ...citations.map((_, index) => marker(index + 1))];

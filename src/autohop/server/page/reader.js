@@ -6,7 +6,10 @@ import { byId, fileName, h } from "./dom.js";
 const unwrapped = (text, source) =>
   /\.(md|markdown|txt|text)$/i.test(source) ? text.replace(/\n(?<=[^\n|]{60}\n)(?![\s#>|*+`-]|\d+[.)] )/g, " ") : text;
 
-export async function openPassage({ source, location, id, quote }) {
+/** The result of a query, or the list of documents. */
+const COMPUTED = /^(query|list)-\d+$/;
+
+export async function openPassage({ source, location, id, quote, text: own }) {
   let title = fileName(source);
   let parts;
   try {
@@ -20,7 +23,8 @@ export async function openPassage({ source, location, id, quote }) {
     const marked = [whole.slice(start, from), quote && h("mark", {}, whole.slice(from, to)), whole.slice(to, end)];
     parts = [whole.slice(0, start), h("span.passage", {}, marked), whole.slice(end)];
   } catch (error) {
-    parts = [h("p.problem", {}, `It can't be shown in place: ${error.message}`), quote && h("mark", {}, quote)];
+    const problem = h("p.problem", {}, `It can't be shown in place: ${error.message}`);
+    parts = COMPUTED.test(id) ? [quote ?? own] : [problem, quote && h("mark", {}, quote)];
   }
   byId("reader-title").textContent = title;
   byId("reader-place").textContent = [source, location].filter(Boolean).join(" · ");

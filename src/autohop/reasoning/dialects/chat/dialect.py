@@ -3,108 +3,119 @@
 import re
 from collections.abc import Generator, Iterator
 from dataclasses import replace
+from datetime import date
 
 from autohop.errors import ContextOverflow
-from autohop.models.fitting import fitted, reply_tokens
+from autohop.grounding.statements import MARKERS, cited
+from autohop.models.fitting import finished, fitted, reply_tokens
 from autohop.models.meter import Meter
-from autohop.models.model import Reply, Request
+from autohop.models.model import Calling, Reply, Request
 from autohop.reasoning import prose
-from autohop.reasoning.actions import Decision, GiveUp, Read, Search
+from autohop.reasoning.actions import Conclude, GiveUp, Lookup
 from autohop.reasoning.dialect import Briefing, Dialect, Fault, Stage, Turn
-from autohop.reasoning.dialects.chat import prompt
-from autohop.reasoning.dialects.chat.reading import read_plainly
+from autohop.reasoning.dialects.chat import prompt, replies, tasks
+from autohop.reasoning.dialects.chat.reading import answer_in, read_plainly
 from autohop.reasoning.events import Event, Noted, Reasoning
+from autohop.reasoning.lookups import wants_all
 from autohop.reasoning.trace import Trace
 from autohop.text import Deltas, one_line, words
 
 _READING = "I will answer from what has been found."
-_LABEL = r"^[ \t>#*_-]*{}[*_]*:[*_]*[ \t]*"
-_FLAGS = re.IGNORECASE | re.MULTILINE
-_THOUGHT = re.compile(_LABEL.format("thought"), _FLAGS)
-_NOTE = re.compile(_LABEL.format("notes?") + r"(.*)\n?", _FLAGS)
-_SEARCH = re.compile(_LABEL.format("search(?: query)?") + r"\n?(.*)\n?", _FLAGS)
-_READ = re.compile(_LABEL.format("read(?: on)?") + r"(.*)\n?", _FLAGS)
-_ANSWER = re.compile(_LABEL.format("(?:final )?answer"), _FLAGS)
-NOT_FOUND = re.compile(r"^[ \t*_\"]*not found(?: in the documents)?[ \t*_\".]*$", _FLAGS)
+_OBJECTION = (
+    "The passages don't bear out these parts of your answer:\n{}\nSearch for what is missing, or "
+    "answer again in full: keep the rest, and correct these or leave them out."
+)
+_RAN_OUT = "the searches ran out"
 
 
 class Chat(Dialect):
     remembers_passages = is_chat = True
 
+    def __init__(self, briefing: Briefing) -> None:
+        super().__init__(briefing)
+        self._callings: dict[int, Calling] = {}
+        self._objections: dict[int, tuple[str, str]] = {}
+        self._draft = "", list[str]()
+
     def turn(
         self, trace: Trace, model: Meter, stage: Stage, fault: Fault | None
     ) -> Generator[Event, None, Turn]:
+        if fault == "unsupported" and self.is_chat:
+            text, unsupported = self._draft
+            objection = _OBJECTION.format("\n".join(f"- {each}" for each in unsupported))
+            self._objections[len(trace.steps)], fault = (text, objection), None
         try:
-            reply = yield from self._reply(trace, model, stage, fault)
+            reply = yield from self._reply(trace, model, prompt.remark(stage, fault))
         except ContextOverflow:
-            reply = yield from self._reply(trace, model, stage, fault)
-        turn = self._parse(reply.text, trace)
+            reply = yield from self._reply(trace, model, prompt.remark(stage, fault))
+        turn = self._turn(reply, trace)
         yield from map(Noted, turn.notes)
-        if trace.passages() and _is_stuck(turn.decision, trace, stage, fault):
-            return (yield from self._unstuck(turn, trace.noting(turn.notes), model, stage))
-        return turn
+        if trace.passages() and _is_stuck(turn, trace, stage, fault):
+            turn = yield from self._unstuck(turn, trace.noting(turn.notes), model, stage)
+        if not isinstance(answer := turn.decision, Conclude):
+            return turn
+        self._draft = reply.text or answer.text, answer.unsupported
+        ran_out = (_RAN_OUT,) if stage != "search" and wants_all(trace.question) else ()
+        return replace(turn, decision=replace(answer, incomplete=answer.incomplete + ran_out))
 
-    def _reply(
-        self, trace: Trace, model: Meter, stage: Stage, fault: Fault | None
-    ) -> Generator[Event, None, Reply]:
+    def _setting(self) -> prompt.Setting:
+        task = tasks.for_text(self.briefing.short, self.briefing.can_read)
+        today = f"Today is {date.today():%A %d %B %Y}.\n"
+        return prompt.Setting(task, today, self._callings, self._objections)
+
+    def _reply(self, trace: Trace, model: Meter, remark: str) -> Generator[Event, None, Reply]:
         written, deltas = "", Deltas()
 
         def show(piece: str) -> Iterator[Event]:
+            """Text with no label may be the answer, which is shown only once it is checked."""
             nonlocal written
             written += piece
             # The start of a line is held back until it is plain whether it is a label.
-            settled = re.sub(r"(?:^|(?<=\n))[^\n]{0,16}\Z", "", written)
-            if new := deltas(_prose(settled)):
+            settled = re.sub(r"(?:^|(?<=\n))[^\n]{0,16}\Z|\s*\[[\d, ]*\Z", "", written)
+            is_thought = settled.lstrip("*# ").lower().startswith("thought")
+            if is_thought and (new := deltas(unnumbered(replies.parse(settled).thought))):
                 yield Reasoning(new)
 
-        prompts = prompt.render(trace, stage, fault, self.briefing.short, self.briefing.can_read)
-        messages = fitted(prompts, model, reply_tokens(model))
+        messages = fitted(prompt.render(trace, self._setting(), remark), model, reply_tokens(model))
         request = Request(messages, reply_tokens(model), stop=(f"\n{prompt.RESULTS}",))
-        reply = yield from model.stream(request, show)
-        if rest := deltas(_prose(written)):
+        reply = yield from finished(request, model, show, _looks_up)
+        if rest := deltas(unnumbered(self._written(reply).thought)):
             yield Reasoning(rest)
         return reply
+
+    def _written(self, reply: Reply) -> replies.Written:
+        """Prose with citations is an answer, even with no label."""
+        written = replies.parse(reply.text)
+        if self.is_chat and not written.decisions and not written.notes and cited(reply.text):
+            return replies.Written("", [], [("answer", reply.text)])
+        return written
+
+    def _turn(self, reply: Reply, trace: Trace) -> Turn:
+        written, query = self._written(reply), trace.steps[-1].query if trace.steps else None
+        notes = tuple(prose.check(n, trace, query, self.checker) for n in written.notes if query)
+        thought, (verb, said) = unnumbered(written.thought), next(iter(written.decisions), ("", ""))
+        if verb == "not_found":
+            return Turn(thought, notes, GiveUp(one_line(said) if words(said) else None))
+        if verb == "answer":
+            ending = answer_in(replace(reply, text=said), trace.noting(notes), self.briefing)
+            return Turn(thought, notes, ending)
+        allowed = replies.LOOKUPS if self.briefing.can_read else ("search",)
+        asked = (replies.lookup(*each, trace) for each in written.decisions if each[0] in allowed)
+        lookups = tuple(dict.fromkeys(filter(None, asked)))
+        return Turn(thought, notes, next(iter(lookups), None), lookups[1:] if self.is_chat else ())
 
     def _unstuck(
         self, turn: Turn, trace: Trace, model: Meter, stage: Stage
     ) -> Generator[Event, None, Turn]:
         """A small model that can't stop searching can often still read what it has found."""
-        text = read_plainly(trace, model, self.briefing.short, may_refuse=stage != "guess")
-        if not words(text) or NOT_FOUND.fullmatch(text):
+        reply = read_plainly(trace, model, self.briefing.short, may_refuse=stage != "guess")
+        answer = answer_in(reply, trace, self.briefing)
+        if not isinstance(answer, Conclude):
             return turn
-        answer = prose.conclude(text, trace, self.checker, self.briefing.short)
-        if not answer.grounded and stage != "guess":
+        if stage != "guess" and not any(claim.citations for claim in answer.claims):
             return turn
         yield Reasoning(f" {_READING}")
-        return replace(turn, reasoning=f"{turn.reasoning} {_READING}".strip(), decision=answer)
-
-    def _parse(self, text: str, trace: Trace) -> Turn:
-        """The first decision counts, since what follows a search was written without its result."""
-        labels = (_SEARCH, _ANSWER, NOT_FOUND, *([_READ] if self.briefing.can_read else []))
-        found = [m for label in labels if (m := label.search(text))]
-        first = min(found, key=re.Match.start, default=None)
-        before = text[: first.start()] if first else text
-        query = trace.steps[-1].query if trace.steps else None
-        said = [line for line in _NOTE.findall(before) if words(line) not in ([], ["none"])]
-        notes = (
-            tuple(prose.check(line, trace, query, self.checker) for line in said) if query else ()
-        )
-        decision: Decision | None = None
-        if first and first.re is _SEARCH:
-            decision = Search(one_line(first[1]).strip('"`*')) if words(first[1]) else None
-        elif first and first.re is _READ:
-            decision = _reading(one_line(first[1]).strip('"`*'), trace)
-        elif first and first.re is _ANSWER:
-            answer = _SEARCH.split(text[first.end() :])[0].strip()
-            if NOT_FOUND.fullmatch(answer):
-                decision = GiveUp()
-            elif words(answer):
-                decision = prose.conclude(
-                    answer, trace.noting(notes), self.checker, self.briefing.short
-                )
-        elif first:
-            decision = GiveUp()
-        return Turn(one_line(_prose(before)), notes, decision)
+        return Turn(f"{turn.reasoning} {_READING}".strip(), turn.notes, answer)
 
 
 class ShortChat(Chat):
@@ -115,24 +126,24 @@ class ShortChat(Chat):
     def __init__(self, briefing: Briefing) -> None:
         super().__init__(replace(briefing, short=True, can_read=False))
 
+    def _setting(self) -> prompt.Setting:
+        return prompt.Setting()
 
-def _is_stuck(decision: Decision | None, trace: Trace, stage: Stage, fault: Fault | None) -> bool:
+
+def unnumbered(thought: str) -> str:
+    """The model's numbers for passages aren't those of the answer's citations."""
+    return re.sub(MARKERS, "", thought)
+
+
+def _looks_up(reply: Reply) -> bool:
+    """Whether a reply that was cut off had asked for something before its last line."""
+    whole_lines = replies.parse(reply.text.rpartition("\n")[0])
+    return any(verb in replies.LOOKUPS for verb, _ in whole_lines.decisions)
+
+
+def _is_stuck(turn: Turn, trace: Trace, stage: Stage, fault: Fault | None) -> bool:
     """Whether the model repeats a query though it was told so, or searches when it may not."""
-    if not isinstance(decision, Search | Read):
+    if not isinstance(turn.decision, Lookup):
         return False
-    is_repeat = fault == "repeated" and trace.has_asked(decision.query, stage)
+    is_repeat = fault == "repeated" and trace.has_asked(turn.decision.query, stage)
     return is_repeat or stage in ("last", "guess")
-
-
-def _reading(target: str, trace: Trace) -> Read | None:
-    """A passage's number, or a document's name."""
-    if not (number := re.fullmatch(r"\[?(\d{1,3})\]?\.?|.*\[(\d{1,3})\].*", target)):
-        return Read(f"{prompt.READ} {target}", target) if words(target) else None
-    shown = dict(enumerate(trace.passages(), 1))
-    chosen = int(number[1] or number[2])
-    return Read(f"{prompt.READ} [{chosen}]", shown[chosen]) if chosen in shown else None
-
-
-def _prose(text: str) -> str:
-    """The text without the lines that have events of their own."""
-    return _THOUGHT.sub("", _NOTE.sub("", _SEARCH.sub("", _READ.sub("", text)))).strip()

@@ -81,6 +81,7 @@ class PlanRead2(Dialect):
         return Reader(model, self.checker).guess(trace.question, trace.closest()).note.text
 
     def _answer(self, question: str) -> Work[Decision]:
+        yield Reasoning("First, the question as it was asked.")
         own = yield from self._search(Search(question))
         best_hit = next(iter(own), None)
         first, split = planner.split(question, best_hit, self._model, _SPLIT)

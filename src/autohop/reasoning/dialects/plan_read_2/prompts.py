@@ -7,18 +7,20 @@ from collections.abc import Sequence
 
 from autohop.documents.passage import Passage
 from autohop.grounding.checker import Note
-from autohop.grounding.numbered import PASSAGE_CHARS, Numbered, nearest_sentences, unnumbered
+from autohop.grounding.numbered import (
+    ANSWER,
+    PASSAGE_CHARS,
+    QUOTE,
+    Numbered,
+    nearest_sentences,
+    unnumbered,
+)
 from autohop.reasoning.trace import Trace
 from autohop.text import one_line
 
-ANSWER, UNANSWERABLE, QUOTE = "Answer:", "unanswerable", "quote"
 SEARCH, READ, DONE = "Search:", "Read", "Done"
 _SEEN_CHARS = 160
 _NOTE_CHARS = 120
-
-
-def read_prompt(query: str, shown: Numbered) -> str:
-    return f"Question: {unnumbered(query)} {shown.text} Answer and cite, or say {UNANSWERABLE}."
 
 
 def write_reading(note: Note, shown: Numbered) -> str:

@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from autohop.documents.passage import Passage
 from autohop.grounding.checker import Citation, Note
-from autohop.grounding.numbered import Numbered
+from autohop.grounding.numbered import ANSWER, QUOTE, Numbered, read_prompt
 from autohop.grounding.recency import newer
 from autohop.models.meter import Meter
 from autohop.models.model import Message, Reply, Request
@@ -71,11 +71,11 @@ def read_once(
     shown = Numbered(query, passages)
     if not shown.sentences:
         return None
-    prompt = (Message("user", prompts.read_prompt(query, shown)),)
-    request = Request(prompt, _REPLY_TOKENS, prefix=prompts.ANSWER, scored=True, rivals=_GOING_ON)
+    prompt = (Message("user", read_prompt(query, shown)),)
+    request = Request(prompt, _REPLY_TOKENS, prefix=ANSWER, scored=True, rivals=_GOING_ON)
     reply = model.complete(replace(request, abandon_below=hopeless))
     probability, going_on = _chances(reply)
-    written = reply.text.removeprefix(prompts.ANSWER).strip()
+    written = reply.text.removeprefix(ANSWER).strip()
     if not (note := _note(written, shown, is_cut_short=going_on > _CUT_SHORT)):
         return None
     cited = {(each.source, each.passage_id) for each in note.citations}
@@ -107,7 +107,7 @@ def _note(written: str, shown: Numbered, is_cut_short: bool) -> Note | None:
     pointers = _POINTERS.search(written)
     assert pointers
     said, cited = written[: pointers.start()], shown.cited(pointers[0])
-    if said == prompts.QUOTE:
+    if said == QUOTE:
         return Note.quoting(tuple(_rounded_off(cited, shown))) if cited else None
     if not words(said):
         return None
@@ -125,7 +125,8 @@ def _rounded_off(cited: Sequence[Citation], shown: Numbered) -> Iterator[Citatio
     room = _QUOTED_CHARS
     for passage in dict.fromkeys((each.source, each.passage_id) for each in cited):
         own = [each for each in shown.sentences if (each.source, each.passage_id) == passage]
-        first, *_, last = 2 * [number for number, each in enumerate(own) if each in cited]
+        numbers = [number for number, each in enumerate(own) if each in cited]
+        first, last = numbers[0], numbers[-1]
         rest = own[last + 1 :]
         items = takewhile(lambda each: _ITEM.match(each.quote), rest)
         lead = rest if own[last].quote.endswith(":") else items

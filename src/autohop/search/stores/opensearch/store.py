@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from autohop.documents.passage import Passage
+from autohop.documents.table import Table, packed, unpacked
 from autohop.search.embedders import Vectors
 from autohop.search.index.sources import Source
 from autohop.search.stores.opensearch import layout
@@ -131,12 +132,18 @@ class OpenSearchStore:
     def add_passages(self, passages: Iterable[Passage], file_name: str) -> None:
         self._batch.passages += [self._versions[p.source].record(p, file_name) for p in passages]
 
-    def finish_document(self, path: Path, stamp: str, problem: str = "") -> None:
+    def finish_document(
+        self, path: Path, stamp: str, problem: str = "", tables: Sequence[Table] = ()
+    ) -> None:
         fields = {"stamp": stamp, "problem": clean(problem), "troubled": bool(problem)}
         if version := self._versions.pop(str(path), None):
             self._batch.settled[str(path)] = version.name
             fields |= {"content": version.content.hexdigest(), "passages": version.count}
-        self._batch.last.append(entry("document", str(path), **fields))
+        self._batch.last.append(entry("document", str(path), tables=packed(tables), **fields))
+
+    def tables(self, path: str) -> list[Table]:
+        found = self._records("document", ["tables"], path=path)
+        return [table for each in found for table in unpacked(each.get("tables"))]
 
     def is_empty(self) -> bool:
         return not self._hits(having(live=True), 1, [], terminate_after=1)

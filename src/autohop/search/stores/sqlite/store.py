@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 
 from autohop import defaults
 from autohop.documents.passage import Passage
+from autohop.documents.table import Table, packed, unpacked
 from autohop.errors import AutohopError, Unreadable
 from autohop.search.embedders import Vectors
 from autohop.search.index.sources import Source
@@ -145,11 +146,18 @@ class SqliteStore:
         self.delete_document(path)
         self._query("INSERT INTO documents VALUES (?, '', ?)", str(path), text)
 
-    def finish_document(self, path: Path, stamp: str, problem: str = "") -> None:
+    def finish_document(
+        self, path: Path, stamp: str, problem: str = "", tables: Sequence[Table] = ()
+    ) -> None:
+        self._query("INSERT OR REPLACE INTO tables VALUES (?, ?)", str(path), packed(tables))
         self._query("UPDATE documents SET stamp = ? WHERE path = ?", stamp, str(path))
         self._query("DELETE FROM problems WHERE path = ?", str(path))
         if problem:
             self._query("INSERT INTO problems VALUES (?, ?)", str(path), clean(problem))
+
+    def tables(self, path: str) -> list[Table]:
+        found = self._query("SELECT json FROM tables WHERE path = ?", path)
+        return [table for (text,) in found for table in unpacked(text)]
 
     def add_passages(self, passages: Iterable[Passage], file_name: str) -> None:
         for passage in passages:

@@ -1,0 +1,82 @@
+"""Cut a Markdown answer into the statements that have to be checked."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Literal
+
+from autohop.text import one_line, sentences, words
+
+_MARKER = r"[ \t]*[\[【]\^?\d+(?:\s*[,;–-]\s*\d+)*[\]】]"
+MARKERS = rf"{_MARKER}(?:,?{_MARKER})*"
+_LINE = re.compile(r"^[ \t]*(?P<fence>```+)[^\n]*\n(?P<code>(?s:.*?))(?P=fence)|[^\n]+", re.M)
+_OPENING = re.compile(r"[ \t>]*(?:(?P<item>(?:[-*+•]|\d{1,3}[.)])[ \t]+)|(?P<heading>#+[ \t]+))?")
+_BOLD_LINE = re.compile(r"\*\*[^*.!?]+\*\*:?")
+_RULE = re.compile(r"[\s|:-]*-[\s|:-]*")
+COUNT = re.compile(r"\b(?:two|three|four|five|six|seven|eight|nine|ten) (?=\w+)", re.IGNORECASE)
+_FRAGMENT_WORDS = 6
+
+Role = Literal["sentence", "label", "row", "code"]
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A `label` is a heading, or a line that leads into what follows."""
+
+    start: int
+    end: int
+    role: Role
+    readings: tuple[str, ...]
+    """What it says, as plain text. An item of a list may only make sense after its label."""
+    numbers: frozenset[int]
+    """Of the passages that it cites, or else that its line does."""
+
+
+def statements(answer: str) -> Iterator[Statement]:
+    label, header = "", list[str]()
+    for line in _LINE.finditer(answer):
+        text, opening = line[0].rstrip(), _OPENING.match(answer, line.start())
+        assert opening
+        if line["fence"]:
+            yield Statement(*line.span(), "code", (one_line(line["code"]),), frozenset())
+        elif text.lstrip().startswith("|") or (header and "|" in text):
+            cells = [plain(cell) for cell in text.strip().strip("|").split("|")]
+            if not header:
+                header = cells
+            elif not _RULE.fullmatch(text):
+                pairs = zip_longest(header, cells, fillvalue="")
+                said = "; ".join(f"{name}: {cell}".lstrip(": ") for name, cell in pairs if cell)
+                yield Statement(line.start(), line.start() + len(text), "row", (said,), cited(text))
+        else:
+            header, body = [], text[opening.end() - line.start() :]
+            label = label if opening["item"] else ""
+            for start, end in sentences(body):
+                said = plain(body[start:end])
+                is_label = opening["heading"] or said.endswith(":") or _BOLD_LINE.fullmatch(text)
+                if words(said):
+                    yield Statement(
+                        opening.end() + start,
+                        opening.end() + end,
+                        "label" if is_label else "sentence",
+                        _readings(said, label if opening["item"] and not start else ""),
+                        cited(body[start:end]) or cited(body),
+                    )
+                label = said if is_label else label
+
+
+def _readings(said: str, label: str) -> tuple[str, ...]:
+    if not label:
+        return (said,)
+    whole = f"{COUNT.sub('', label).rstrip(':')}: {said}"
+    is_fragment = len(words(said)) <= _FRAGMENT_WORDS and not re.search(r": |\.$", said)
+    return (whole,) if is_fragment else (said, whole)
+
+
+def plain(markdown: str) -> str:
+    return one_line(re.sub(rf"{MARKERS}|\*+|`|(?<!\w)_+|_+(?!\w)", "", markdown))
+
+
+def cited(text: str) -> frozenset[int]:
+    spans = re.findall(r"(\d{1,4})(?:\s*[–-]\s*(\d{1,4}))?", " ".join(re.findall(MARKERS, text)))
+    return frozenset(n for first, last in spans for n in range(int(first), int(last or first) + 1))

@@ -1,0 +1,199 @@
+"""Say of each statement in an answer whether the documents bear it out, and how."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+
+from autohop.documents.passage import Computed, Passage
+from autohop.grounding import labels
+from autohop.grounding.answers import is_verdict
+from autohop.grounding.arithmetic import is_worked_out
+from autohop.grounding.checker import Checker, Citation, Claim, citations_of
+from autohop.grounding.figures import Figure, figures_in, lacking
+from autohop.grounding.names import invented_names
+from autohop.grounding.numbered import Numbered
+from autohop.grounding.results import reports
+from autohop.grounding.statements import Statement
+from autohop.grounding.words import WordChecker
+from autohop.text import stems, words
+
+_VERDICT = re.compile(r"(yes|no)\s*[,.!:;–—-]\s+(.+)", re.IGNORECASE)
+_FRAME = re.compile(r"^(?:according to|based on|as stated in|per) [^,]{1,60}, ", re.IGNORECASE)
+_CONCLUSION = re.compile(r"[,;–—]\s*(?=(?:and )?(?:so|which|meaning|making|giving|for a total)\b)")
+_WORKING = re.compile(
+    r"\b(?:so|therefore|thus|hence|which (?:is|means)|th(?:is|at) (?:is|means|makes)|that['’]s"
+    r"|meaning|as a result|on that basis|would|total(?:s|ling)?|(?:al)?together|combined|in all"
+    r"|average|difference|differ(?:ent|s)?|same|both|neither|than|most|least|fewest|\w{3,}est"
+    r"|(?:comes?|adds? up) to|works? out|no longer|expired|out of date|supersed\w+)\b|[=×]",
+    re.IGNORECASE,
+)
+_RESTATED = 0.8
+_FAMILIAR = 0.5
+
+
+@dataclass
+class Examination:
+    """First what the passages state, and then what is worked out from that."""
+
+    question: str
+    passages: Sequence[Passage]
+    checker: Checker
+    _claims: dict[Statement, Claim] = field(default_factory=dict)
+
+    def claims(self, statements: Sequence[Statement]) -> dict[Statement, Claim]:
+        """A statement that asserts nothing about the world has none."""
+        asserting = [each for each in statements if not labels.is_aside(each, self.question)]
+        # A yes or no comes last, since it rests on the others.
+        for each in sorted(asserting, key=lambda each: bool(_parts(each)[0])):
+            self._claims[each] = self._stated(each)
+        for each in self._claims:
+            if self._claims[each].status == "unsupported":
+                self._claims[each] = self._unstated(each, len(statements)) or self._claims[each]
+        known = " ".join([self.question, *(f"{p.caption} {p.text}" for p in self.passages)])
+        return {
+            each: self._claims[each]
+            for each in asserting
+            if self._claims[each].citations or not labels.only_introduces(each, known)
+        }
+
+    def _stated(self, statement: Statement) -> Claim:
+        text, (verdict, *readings) = statement.readings[0], _parts(statement)
+        if results := self._reported(statement, readings):
+            return Claim(text, results, "worked_out")
+        found = next(filter(None, (self._support(each, statement) for each in readings)), ())
+        if verdict and (found or not readings):
+            reasons = citations_of(self._claims.values())
+            decided = self._support(verdict, statement, self._holding([*found, *reasons]))
+            found = decided and (found or decided)
+        return Claim(text, found, "supported" if found else "unsupported")
+
+    def _support(
+        self, said: str, statement: Statement, passages: Sequence[Passage] = ()
+    ) -> tuple[Citation, ...]:
+        """The passages that it cites are tried first, not trusted."""
+        written = [each for each in self.passages if not isinstance(each, Computed)]
+        cited = passages or [each for each in self._cited(statement) if each in written]
+        checker = WordChecker() if labels.is_foreign(said) else self.checker
+        tries = [cited, written] if not passages and len(cited) < len(written) else [cited]
+        found = (checker.support(said, each, self.question, max(len(cited), 2)) for each in tries)
+        return next(filter(None, found), ())
+
+    def _reported(self, statement: Statement, readings: Sequence[str]) -> tuple[Citation, ...]:
+        """A query's result, and the first of the rows that it comes from."""
+        for result in reversed(self._cited(statement) or self.passages):
+            if isinstance(result, Computed) and any(
+                reports(said, result, self.question) for said in readings
+            ):
+                rows = result.metadata.get("rows", ())
+                behind = [result, *(each for each in self.passages if each.id in rows)]
+                return tuple(Citation(p.source, p.location, p.text, p.id) for p in behind)
+        return ()
+
+    def _unstated(self, statement: Statement, count: int) -> Claim | None:
+        text, (verdict, *readings) = statement.readings[0], _parts(statement)
+        sound = [claim for claim in self._claims.values() if claim.citations]
+        facts = self._cited(statement) or self._holding(citations_of(sound))
+        if readings and labels.is_foreign(text):
+            return self._foreign(text, facts or self.passages)
+        if verdict and not readings:  # It stands on what the rest of the answer has worked out.
+            reasons = [claim for claim in sound if claim.status != "supported"]
+            return replace(reasons[0], text=text) if reasons else None
+        if not facts or not (_WORKING.search(text) or (verdict and sound)):
+            return None
+        premise, *conclusion = _CONCLUSION.split(readings[0], maxsplit=1)
+        given = self._support(premise, statement) if conclusion else ()
+        if not self._follows(conclusion[0] if given else readings[0], text, facts, sound, count):
+            return None
+        return Claim(text, given or self._working(text, facts, sound), "worked_out")
+
+    def _follows(
+        self, said: str, whole: str, facts: Sequence[Passage], sound: Sequence[Claim], count: int
+    ) -> bool:
+        """It brings in no name, no figure but by arithmetic, and few words of its own."""
+        asked = f"{self.question}\n{date.today():%d %B %Y}"
+        earlier = [claim.text for claim in sound]
+        known = "\n".join([asked, *earlier, *(f"{each.caption} {each.text}" for each in facts)])
+        if invented_names(said, known):
+            return False
+        if new := lacking(said, known):
+            own = [each for each in figures_in(whole) if each not in new]
+            groups: list[list[list[Figure]]] = [[[each] for each in own]]
+            groups += [list(map(figures_in, texts)) for texts in (earlier, [p.text for p in facts])]
+            groups += [[[figure] for figure in figures_in("\n".join(earlier))]]
+            quoted = (each.quote for each in self._working(whole, facts, sound))
+            operands = [*own, *figures_in("\n".join([asked, *earlier, *quoted]))]
+            return all(
+                _is_count(each, count) or is_worked_out(each, whole, [*operands, *new[:n]], groups)
+                for n, each in enumerate(new)
+            )
+        content, settled = (
+            stems(_WORKING.sub("", said)),
+            [asked, *earlier, whole.removesuffix(said)],
+        )
+        if lacking(said, "\n".join(settled)) or any(isinstance(each, Computed) for each in facts):
+            return False
+        if any(_restates(said, each.quote) for each in Numbered(said, facts).sentences):
+            return False
+        return bool(sound or said != whole) and (
+            len(content) <= 2 or len(content & stems(known)) >= _FAMILIAR * len(content)
+        )
+
+    def _working(
+        self, text: str, facts: Sequence[Passage], sound: Sequence[Claim]
+    ) -> tuple[Citation, ...]:
+        """Of each passage, what the answer has quoted already, or else its nearest sentence."""
+        quoted, kinds = citations_of(sound), {each.kind for each in figures_in(text)}
+
+        def nearness(sentence: Citation) -> tuple[bool, int]:
+            has_kind = any(each.kind in kinds - {""} for each in figures_in(sentence.quote))
+            return has_kind, len(stems(f"{self.question} {text}") & stems(sentence.quote))
+
+        found: list[Citation] = []
+        for passage in facts:
+            own = [each for each in quoted if each.passage_id == passage.id]
+            ranked = sorted(Numbered(text, [passage]).sentences, key=nearness, reverse=True)
+            found += own or ranked[:1]
+        return tuple(found)
+
+    def _foreign(self, text: str, passages: Sequence[Passage]) -> Claim | None:
+        """Its digits can still be checked, whatever marks group them."""
+        known = " ".join([self.question, *(each.text for each in passages)])
+        if not _digits(text) <= _digits(known) | set(re.findall(r"\d+", known)):
+            return None
+        nearest = max(
+            Numbered(text, passages).sentences,
+            key=lambda each: len(stems(text) & stems(each.quote)),
+            default=None,
+        )
+        return Claim(text, (nearest,), "not_checked") if nearest else None
+
+    def _cited(self, statement: Statement) -> list[Passage]:
+        return [each for n, each in enumerate(self.passages, 1) if n in statement.numbers]
+
+    def _holding(self, citations: Sequence[Citation]) -> list[Passage]:
+        ids = {(each.source, each.passage_id) for each in citations}
+        return [each for each in self.passages if (each.source, each.id) in ids]
+
+
+def _parts(statement: Statement) -> list[str]:
+    """Its yes or no, which may be empty, and the readings of the rest."""
+    if is_verdict(first := statement.readings[0]):
+        return [words(first)[0]]
+    if verdict := _VERDICT.fullmatch(first):
+        return [verdict[1], verdict[2]]
+    return ["", *(_FRAME.sub("", each) for each in statement.readings)]
+
+
+def _is_count(figure: Figure, statements: int) -> bool:
+    return not figure.kind and figure.number in range(1, statements + 1)
+
+
+def _restates(said: str, sentence: str) -> bool:
+    """A near copy that failed its check isn't an inference, whatever "so" it is given."""
+    own = stems(_WORKING.sub("", said))
+    return len(own) > 2 and len(own & stems(sentence)) >= _RESTATED * len(own)
+
+
+def _digits(text: str) -> set[str]:
+    return {re.sub(r"\D", "", each) for each in re.findall(r"\d+(?:[.,\u00a0 ]\d{3})*(?!\d)", text)}

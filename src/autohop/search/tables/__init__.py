@@ -1,0 +1,1 @@
+"""Read-only SQL over the tables in documents."""
