@@ -11,7 +11,7 @@ from autohop.documents.corpus import read_corpus
 from autohop.documents.document import PASSAGE_CHARS, Document, Section
 from autohop.documents.formats import read_document
 from autohop.documents.split import split
-from autohop.text import sentences
+from autohop.text import sanitised, sentences, words
 
 
 def passages_of(path):
@@ -123,3 +123,16 @@ def test_corpus_formats(write, name, content):
 def test_a_bad_row_is_named(write, name, content, message):
     with pytest.raises(AutohopError, match=message):
         list(read_corpus(write(name, content)))
+
+
+@pytest.mark.parametrize(
+    ("text", "found", "shown"),
+    [
+        ("$250¹ a year", "250 1 a year", "$250 [1] a year"),
+        ("10⁶ cells", "10 6 cells", "10 ^6 cells"),
+        ("Smith² paid 1½", "smith 2 paid 1 1/2", "Smith [2] paid 1 ½"),
+        ("40m² of CO₂", "40m2 of co2", "40m² of CO₂"),
+    ],
+)
+def test_a_mark_never_joins_a_number(text, found, shown):
+    assert (words(text), sanitised(text)) == (found.split(), shown)

@@ -9,12 +9,27 @@ from anyascii import anyascii
 Span = tuple[int, int]
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
+HANGUL = "\uac00-\ud7a3"
+THAI_AND_KIN = "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u1780-\u17d3"
+"""The letters and vowel signs of Thai, Lao, Burmese and Khmer, which have no spaces either."""
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾ⁿ"
+_LOWERED = "0123456789+−-()n"
+_SMALL = "⁰¹²³⁴-⁹¼-¾⅐-⅞"
 _FUNCTION_WORDS = """a about an and are as at be been both by can could did do does for from had
 has have he her his how i if in into is it its me my of on or our s she should that the their them
 there they this to was we were what when where which who whom whose why will with would you your"""
 STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
 
-_WORD = re.compile(rf"[{CJK}]|(?:[^\W_{CJK}]|[\u0300-\u036f])+")
+_UNIT = r"(?<![^\W\d])[a-z]{1,2}[²³]"
+_WORD = re.compile(
+    rf"[{CJK}{HANGUL}{THAI_AND_KIN}]|\d*{_UNIT}|[{_SMALL}]+"
+    rf"|(?:[^\W_{CJK}{HANGUL}{THAI_AND_KIN}{_SMALL}]|[\u0300-\u036f])+"
+)
+_MARK = re.compile(
+    rf"""{_UNIT} | (?P<base>(?<![\w.,$£€¥₹])\d\d?)?(?P<raised>[{_SUPERSCRIPTS}]+)
+      | (?<=\d)(?P<other>[\^{_SMALL}])""",
+    re.VERBOSE,
+)
 _CONTROL_TOKEN = re.compile(
     r"<[|｜]|</?(?:s|think(?:ing)?|tool_\w+|\w+_of_turn|[be]os)>|<</?SYS>>|\[/?(?:INST|SYSTEM_PROMPT)\]"
 )
@@ -47,7 +62,29 @@ def one_line(text: str) -> str:
 
 def sanitised(text: str) -> str:
     """A document's text for a prompt: one line, with no token that could end a model's turn."""
-    return _CONTROL_TOKEN.sub(lambda token: f"{token[0][0]} {token[0][1:]}", one_line(text))
+    plain = one_line(marks_apart(text))
+    return _CONTROL_TOKEN.sub(lambda token: f"{token[0][0]} {token[0][1:]}", plain)
+
+
+def raised(text: str) -> str:
+    """Text that is set above the line, so written that it can't join the number before it."""
+    mark = text.strip()
+    if re.fullmatch(r"[-\d+−()n, ]+", mark):
+        return text.translate(str.maketrans(_LOWERED, _SUPERSCRIPTS))
+    is_ordinal = re.fullmatch("st|nd|rd|th|e|er|re|ère|ème|o", mark)
+    return text.replace(mark, f"^{mark}") if mark[:1].isalnum() and not is_ordinal else text
+
+
+def marks_apart(text: str) -> str:
+    """Tokenizers make "2501" of "250¹" and "11/2" of "1½". A unit such as "m²" stays whole."""
+
+    def apart(match: re.Match[str]) -> str:
+        if not match["raised"]:
+            return f" {match[0]}" if match["other"] else match[0]
+        mark = match["raised"].translate(str.maketrans(_SUPERSCRIPTS, _LOWERED))
+        return f"{match['base']} ^{mark}" if match["base"] else f" [{mark}] "
+
+    return _MARK.sub(apart, text)
 
 
 class Deltas:
