@@ -15,6 +15,8 @@ from hypothesis import settings
 
 from autohop import Index
 from autohop.documents import workers
+from autohop.documents.formats import read_document
+from autohop.documents.split import split
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -69,6 +71,27 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def read(write):
+    """A file's passages, as their places and texts. `read.texts` gives the texts alone."""
+
+    def read(name, content):
+        path = write(name, content)
+        document = read_document(path)
+        read.gaps, read.passages = document.gaps, list(split(document, path))
+        read.records = document.records
+        assert all(document.text[p.start :].startswith(p.text) for p in read.passages)
+        return [(passage.location, passage.text) for passage in read.passages]
+
+    read.texts = lambda name, content: [text for _, text in read(name, content)]
+    return read
+
+
+@pytest.fixture
+def no_programs(monkeypatch):
+    monkeypatch.setenv("PATH", "")
 
 
 @pytest.fixture(scope="session")

@@ -1,12 +1,15 @@
 """Files made by the libraries that people's own programs use."""
 
 import io
+import struct
 import zipfile
 
 import docx
 import fpdf
 import openpyxl
 import pypdfium2
+
+RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 
 
 def saved(save):
@@ -21,8 +24,8 @@ def zipped(members):
     return file.getvalue()
 
 
-def word(*paragraphs, xml="", footnote=None):
-    """`xml` is put at the end of the body."""
+def word(*paragraphs, xml="", footnote=None, parts=None):
+    """`xml` is put at the end of the body. `parts` has XML by its kind, which is its id too."""
     document = docx.Document()
     for text in paragraphs:
         document.add_paragraph(text)
@@ -30,6 +33,12 @@ def word(*paragraphs, xml="", footnote=None):
     members = {name: archive.read(name) for name in archive.namelist()}
     body = members["word/document.xml"].decode()
     members["word/document.xml"] = body.replace("<w:sectPr", f"{xml}<w:sectPr", 1)
+    for kind, content in (parts or {}).items():
+        listing = "word/_rels/document.xml.rels"
+        link = f'<Relationship Id="{kind}" Type="{RELATIONS}/{kind}" Target="{kind}.xml"/>'
+        if f"word/{kind}.xml" not in members:
+            members[listing] = members[listing].replace(b"</Rel", f"{link}</Rel".encode())
+        members[f"word/{kind}.xml"] = content
     if footnote:
         members["word/footnotes.xml"] = (
             f'<w:footnotes xmlns:w="{docx.oxml.ns.nsmap["w"]}"><w:footnote w:id="2">'
@@ -85,3 +94,59 @@ def epub(*chapters):
             **{f"OPS/text/c {i}.xhtml": page for i, page in reversed(list(enumerate(chapters)))},
         }
     )
+
+
+def outlook(properties, *attachments):
+    """A .msg. Properties are text or bytes by their ids, and so are those of each attachment."""
+
+    def streams(values, header):
+        found, listing = {}, bytes(header)
+        for id, value in values.items():
+            kind, data = (
+                (0x102, value) if isinstance(value, bytes) else (31, value.encode("utf-16-le"))
+            )
+            found[f"__substg1.0_{id:04X}{kind:04X}"] = data
+            listing += struct.pack("<HHIQ", kind, id, 6, len(data))
+        return found | {"__properties_version1.0": listing}
+
+    inner = {f"__attach_version1.0_#{n:08}": streams(e, 8) for n, e in enumerate(attachments)}
+    return _compound_file(streams(properties, 32) | inner)
+
+
+def _compound_file(tree):
+    """Small streams only, with one sector each for the two tables of sectors."""
+    end, none, entries, small, links = -2, -1, [["Root Entry", 5, -1, 1, 0, 0]], b"", []
+
+    def add(folder):
+        nonlocal small
+        own = [[name, 2, none, none, 0, 0] for name in folder]
+        first = len(entries)
+        entries.extend(own)
+        for at, (entry, content) in enumerate(zip(own, folder.values(), strict=True), first + 1):
+            entry[2] = at if at < first + len(own) else none
+            if isinstance(content, dict):
+                entry[1], entry[3] = 1, add(content)
+            else:
+                entry[4:], count = (len(links), len(content)), -(-len(content) // 64)
+                links.extend([*range(len(links) + 1, len(links) + count), end])
+                small += content.ljust(64 * count, b"\0")
+        return first
+
+    def table(numbers):
+        return struct.pack("<128i", *numbers, *[none] * (128 - len(numbers)))
+
+    add(tree)
+    listed, stored = -(-len(entries) // 4), -(-len(small) // 512)
+    entries[0][4:] = 2 + listed, len(small)
+    directory = b"".join(
+        struct.pack(
+            "<64sHBB3i36xiQ", name.encode("utf-16-le"), 2 * len(name) + 2, kind, 1, none, *rest
+        )
+        for name, kind, *rest in entries
+    )
+    sectors = [-3, end, *range(3, 2 + listed), end, *range(3 + listed, 2 + listed + stored), end]
+    header = bytes.fromhex("d0cf11e0a1b11ae1") + struct.pack(
+        "<16x5H10x9i", 62, 3, 0xFFFE, 9, 6, 1, 2, 0, 4096, 1, 1, end, 0, 0
+    )
+    body = directory.ljust(512 * listed, b"\0") + small.ljust(512 * stored, b"\0")
+    return header.ljust(512, b"\xff") + table(sectors) + table(links) + body

@@ -157,10 +157,10 @@ def test_within_limits_a_search(index, write):
 def test_an_unreadable_file_is_named_and_the_rest_indexed(index, write, caplog):
     write("docs/good.txt", "Otter.")
     write("docs/bad.txt", bytes(range(256)) * 8)
-    write("docs/photo.png", "PNG")
+    write("docs/photo.psd", "PSD")
     assert index.add("docs") == Changes(added=1, skipped=1)
     assert "bad.txt: not text" in caplog.text
-    assert "1 .png" in caplog.text
+    assert "1 .psd" in caplog.text
 
 
 def test_a_vanished_folder_keeps_its_passages(index, write, caplog):

@@ -160,12 +160,12 @@ def test_an_inner_source_can_be_removed_if_it_would_stay_out(index, files):
 
 @pytest.mark.posix
 def test_status_and_remove(cli, files, write):
-    files("docs/a.txt", "docs/sub/b.txt", "docs/photo.png", "docs/bad\x1b[2J.pdf", "more/c.txt")
+    files("docs/a.txt", "docs/sub/b.txt", "docs/photo.psd", "docs/bad\x1b[2J.pdf", "more/c.txt")
     write("docs/log.jsonl", '{"a": 1}\n{oops')
     cli("index", "docs", "more", "--embedder", "none", "--exclude", "sub")
     shown = cli("status").stdout
     assert "docs: 2 files, 2 passages" in shown
-    assert "1 left out, not a format that autohop reads: photo.png" in shown
+    assert "1 left out, not a format that autohop reads: photo.psd" in shown
     assert "1 left out, excluded: sub" in shown
     assert "Skipped:\n  docs/bad[2J.pdf: damaged" in shown
     assert "Read in part:\n  docs/log.jsonl: line 2 is not JSON" in shown

@@ -14,6 +14,8 @@ PASSAGE_CHARS = 700
 _HEADING_CHARS = 70
 _NEAREST_HEADINGS = 2
 _LEAD_IN_CHARS = 200
+CAPTION_LEVEL = 2000
+"""Of the heading that a table's caption makes: below any other."""
 
 
 @dataclass(frozen=True)
@@ -91,16 +93,6 @@ def table_row(header: Sequence[str], cells: Sequence[str], place: str = "") -> P
     return Paragraph("; ".join(fields), place, subject, columns=tuple(header), cells=tuple(cells))
 
 
-def table(rows: Sequence[Sequence[str]], place: str = "") -> list[Paragraph]:
-    """A table whose first row is its header, unless it reads like a form's "Label:" and value."""
-    rows = [row for row in rows if any(row)]
-    if rows and len(rows[0]) == 2 and rows[0][0].endswith(":"):
-        return [Paragraph(" ".join(row), place) for row in rows]
-    if len(rows) < 2:
-        return [table_row((), row, place) for row in rows]
-    return [table_row(rows[0], row, place) for row in rows[1:]]
-
-
 class _Draft:
     def __init__(self) -> None:
         self.pieces: list[str] = []
@@ -120,9 +112,9 @@ class _Draft:
             self.write(_as_paragraph(self._bare[-1]))
         self._above = {level: text for level, text in self._above.items() if level < heading.level}
         if text:
-            self._above[heading.level] = _short(text)
+            self._above[heading.level] = shortened(text)
             self._bare.append(heading)
-        if text != _short(text):
+        if text != shortened(text):
             self.write(_as_paragraph(heading))
 
     def write(self, paragraph: Paragraph) -> None:
@@ -131,9 +123,9 @@ class _Draft:
             return
         headings = tuple(self._above.values())
         if paragraph.lead_in:
-            headings += (_short(paragraph.lead_in),)
+            headings += (shortened(paragraph.lead_in),)
         if paragraph.subject and len(text) > PASSAGE_CHARS:
-            headings += (_short(paragraph.subject),)
+            headings += (shortened(paragraph.subject),)
         headings = headings[-_NEAREST_HEADINGS:]
         place = paragraph.place or "".join(headings[-1:])
         line = paragraph.line
@@ -180,7 +172,7 @@ def assemble(blocks: Iterable[Block]) -> Document:
     if not draft.pieces and not gaps:
         gaps.append("it has no text")
     text, distinct = "".join(draft.pieces), tuple(dict.fromkeys(gaps))
-    return Document(_short(title), text, tuple(draft.sections), distinct, tuple(draft.records))
+    return Document(shortened(title), text, tuple(draft.sections), distinct, tuple(draft.records))
 
 
 def _lists_joined(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -214,5 +206,8 @@ def _as_paragraph(heading: Heading) -> Paragraph:
     return Paragraph(one_line(heading.text), heading.place, line=heading.line)
 
 
-def _short(text: str) -> str:
-    return shorten(text, _HEADING_CHARS, placeholder="") or text[:_HEADING_CHARS]
+def shortened(text: str, chars: int = _HEADING_CHARS) -> str:
+    """What is repeated with many passages has to be short, or an index would outgrow its text."""
+    if len(text) <= chars:
+        return text
+    return shorten(text[: 2 * chars], chars, placeholder="") or text[:chars]

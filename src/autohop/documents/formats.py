@@ -16,14 +16,23 @@ VERSION = 2
 
 _TEXT = {
     "plain.text": ".txt .text",
-    "markdown.read": ".md .markdown",
+    "markdown.read": ".md .markdown .mdx",
     "rst.read": ".rst",
     "html.read": ".html .htm .xhtml",
     "sheets.delimited": ".csv .tsv",
     "records.read": ".json .jsonl .ndjson",
+    "records.from_yaml": ".yaml .yml",
+    "records.from_toml": ".toml",
+    "records.from_xml": ".xml",
+    "notebook.read": ".ipynb",
+    "subtitles.read": ".vtt .srt",
+    "outlines.asciidoc": ".adoc .asciidoc",
+    "outlines.org": ".org",
+    "plain.log": ".log",
 }
 _BINARY = {
-    "pdf.read": ".pdf",
+    "pdf.pages.read": ".pdf",
+    "pdf.ocr.picture": ".png .jpg .jpeg .tif .tiff .bmp .webp",
     "word.read": ".docx .docm",
     "slides.read": ".pptx .pptm",
     "sheets.workbook": ".xlsx .xlsm",
@@ -33,13 +42,15 @@ _BINARY = {
     "epub.read": ".epub",
     "mail.message": ".eml",
     "mail.mailbox": ".mbox",
+    "outlook.read": ".msg",
 }
+TEXT_SUFFIXES = frozenset(" ".join(_TEXT.values()).split())
 READERS = {s: reader for reader, suffixes in (_TEXT | _BINARY).items() for s in suffixes.split()}
 
 
 def read_document(path: Path, alive: Callable[[], object] = lambda: None) -> Document:
     """`alive` is called whenever the reader gets further."""
-    is_text = READERS[path.suffix.lower()] in _TEXT
+    is_text = path.suffix.lower() in TEXT_SUFFIXES
     limits.check_size(path.stat().st_size, limits.TEXT_BYTES if is_text else limits.FILE_BYTES)
     return parse(path.read_bytes(), path.name, alive)
 
@@ -51,7 +62,7 @@ def parse(data: bytes, name: str, alive: Callable[[], object] = lambda: None) ->
             yield block
 
     suffix = PurePath(name).suffix.lower()
-    module, _, function = READERS[suffix].partition(".")
+    module, _, function = READERS[suffix].rpartition(".")
     reader = getattr(import_module(f"autohop.documents.readers.{module}"), function)
     try:
         read = reader(data)

@@ -4,20 +4,17 @@ import posixpath
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from lxml import etree
-
 from autohop.documents import limits
 from autohop.documents.document import Block, Gap, Heading, Title
-from autohop.documents.readers import html
+from autohop.documents.readers import html, office
 from autohop.errors import Unreadable
 
 
 def read(data: bytes) -> Iterator[Block]:
     book = limits.checked_zip(data)
 
-    def elements(member: str, tag: str) -> list[html.Element]:
-        parser = etree.XMLParser(resolve_entities=False)
-        return list(etree.fromstring(book.read(member), parser).iter(f"{{*}}{tag}"))
+    def elements(member: str, tag: str) -> list[office.Element]:
+        return list(office.xml(book.read(member)).iter(f"{{*}}{tag}"))
 
     package = elements("META-INF/container.xml", "rootfile")[0].get("full-path")
     items = {item.get("id"): item for item in elements(package, "item")}

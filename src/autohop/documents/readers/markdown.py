@@ -11,7 +11,9 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
-from autohop.documents.document import Block, Heading, Paragraph, Title, table_row
+from autohop.documents import grid
+from autohop.documents.cells import Cell, Row
+from autohop.documents.document import Block, Heading, Paragraph, Title
 from autohop.documents.files import decode
 from autohop.documents.readers.html import from_markup
 from autohop.text import one_line
@@ -25,9 +27,12 @@ _TEMPLATE = re.compile(
     r"""(?P<code>(?<!`)(`+)(?!`).+?(?<!`)\2(?!`))
       | \{%[^%]{0,2000}%\} | \{\{[^{}]{0,2000}\}\}     # Liquid, Jinja and Hugo
       | \{[#:][^{}\n]*\} | \{[\w:]+\}(?=`) | ^\([\w:-]+\)=$   # Attributes, and MyST's roles
-      | ^:::+[ ]*\{?[\w-]*\}? | ^import[ ][^\n]+[ ]from[ ]['"][^\n]+  # Boxes, and MDX""",
+      | ^:::+[ ]*\{?[\w-]*\}? | ^import[ ][^\n]+[ ]from[ ]['"][^\n]+  # Boxes, and MDX
+      | ^export[ ](?:const|default|function)[ ](?s:.*) | \{/\*(?s:.{0,2000}?)\*/\}""",
     re.VERBOSE | re.MULTILINE,
 )
+_BOLD = re.compile(r"\*\*[^*]+\*\*|__[^_]+__")
+_UNDERLINED_CHARS = 200
 _TEMPLATE_COMMENT = re.compile(r"\{%-? *comment *-?%\}.*?\{%-? *endcomment *-?%\}", re.DOTALL)
 
 
@@ -91,8 +96,8 @@ def _nested_prose(values: Iterable[object]) -> Iterator[tuple[str, bool]]:
 
 
 def _blocks(tokens: Sequence[Token], lines: Sequence[str]) -> Iterator[Block]:
-    header: list[str] = []
-    cells: list[str] = []
+    rows: list[Row] = []
+    cells: list[Cell] = []
     lists: list[Iterator[str]] = []
     marker, read_until, line = "", 0, 0
     for before, token in zip([Token("", "", 0), *tokens], tokens, strict=False):
@@ -109,8 +114,9 @@ def _blocks(tokens: Sequence[Token], lines: Sequence[str]) -> Iterator[Block]:
             case "list_item_open":
                 marker = next(lists[-1])
             case "inline" if before.tag in ("th", "td"):
-                cells.append(one_line(_text(token)))
-            case "inline" if before.type == "heading_open" and not before.level:
+                is_bold = bool(_BOLD.fullmatch(token.content))
+                cells.append(Cell(one_line(_text(token)), before.tag == "th", is_bold))
+            case "inline" if _is_heading(before, token):
                 yield Heading(int(before.tag[1]), _text(token), line=line)
             case "inline" if (text := _text(token)).strip():
                 yield _paragraph(text, line, bool(lists), marker)
@@ -122,15 +128,18 @@ def _blocks(tokens: Sequence[Token], lines: Sequence[str]) -> Iterator[Block]:
                 if end := _table_end(source, lines, line):  # A blank line has cut it short.
                     read_until, source = end, "\n".join(lines[line - 1 : end])
                 yield from _html(source, line)
-            case "thead_close":
-                header, cells = cells, []
-            case "tr_close" if header:
-                yield replace(table_row(header, cells), line=line)
+            case "tr_close":
+                rows.append(Row(cells, line=line))
                 cells = []
             case "table_close":
-                if before.type == "thead_close":
-                    yield replace(table_row((), header), line=line)
-                header = []
+                yield from grid.table(rows, "stated")
+                rows = []
+
+
+def _is_heading(opening: Token, inline: Token) -> bool:
+    """A long paragraph with a rule directly below it is a heading only by accident."""
+    is_accident = opening.markup in ("-", "=") and len(inline.content) > _UNDERLINED_CHARS
+    return opening.type == "heading_open" and not opening.level and not is_accident
 
 
 def _paragraph(text: str, line: int, is_item: bool, marker: str = "") -> Paragraph:
@@ -143,7 +152,7 @@ def _text(inline: Token) -> str:
     children = inline.children or []
     if any(child.type in ("html_inline", "s_open") for child in children):
         markup = _PARSER.renderer.render([inline], _PARSER.options, {})
-        blocks = from_markup(re.sub(r"<(/?)s>", r"<\1del>", f"<body>{markup}"))
+        blocks = from_markup(f"<body>{markup}")
         blank_lines = inline.content.removesuffix(inline.content.lstrip())
         return blank_lines + "\n".join(b.text for b in blocks if isinstance(b, Paragraph))
     shown = (child for child in children if child.type != "image")

@@ -31,4 +31,5 @@ def read(data: bytes) -> Iterator[Block]:
         role.parent.replace(role, nodes.Text(re.sub(r"^:[\w:]+:`~?|`$", "", role.astext())))
     tree["title"] = ""
     page = core.publish_from_doctree(tree, writer="html5", settings_overrides=_SETTINGS)
+    page = page.replace("<table", '<table data-header="stated"')
     return html.from_markup(re.sub("<title>.*</title>", "", page, count=1))

@@ -1,18 +1,24 @@
-"""A PDF's lines as headings and paragraphs, less what belongs only to the printed page."""
+"""A PDF's lines as headings, paragraphs and tables."""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise, takewhile
 
-from autohop.documents.document import Block, Heading, Paragraph, table
-from autohop.documents.readers.pdf_page import HYPHEN, Line
+from autohop.documents import grid, headers
+from autohop.documents.cells import BLANK, Cell, Row
+from autohop.documents.document import Block, Heading, Paragraph
+from autohop.documents.readers.pdf import furniture
+from autohop.documents.readers.pdf.lines import Line
+from autohop.documents.readers.pdf.ruled import Table
+from autohop.documents.readers.pdf.words import HYPHEN, is_right_to_left
 
 _LARGER = 1.15
 _HEADING_CHARS = 120
-_BROKEN = re.compile(rf"([^\W\d]+)(?:[{HYPHEN}\xad]\s*|-\n)([^\W\d]+)")
-_CONTENTS_ENTRY = re.compile(r"(?:\. ?){6,}\s*\w+$")
+_BROKEN = re.compile(rf"(?<![^\W\d])([^\W\d]+)(?:[{HYPHEN}\xad]\s*|-\n)([^\W\d]+)")
+_CONTINUED = re.compile(r"\bcont(?:inued|'?d|\.)", re.IGNORECASE)
+_NOTES_BELOW = 3
 _LIGATURES = re.compile("[\ufb00-\ufb06]")
 
 
@@ -27,49 +33,64 @@ def blocks(pages: Sequence[Sequence[Line]]) -> Iterator[Block]:
     def mended(text: str) -> str:
         text = _LIGATURES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
         text = _BROKEN.sub(lambda match: _rejoined(match[1], match[2], known), text)
-        return text.replace(HYPHEN, "-").replace("\xad", "")
+        text = re.sub(f"{HYPHEN}\\s*", "-", text)
+        return text.replace("\xad", "").replace("\t", " ")
 
-    header: tuple[str, ...] = ()
-    for number, page in enumerate(_without_running_lines(pages, large), 1):
+    def rows_of(line: Line, table: Table, place: str) -> list[Row]:
+        own = {c: Cell(mended(c.text), stands_out=c.stands_out) for r in table.rows for c in r}
+        step = -1 if is_right_to_left(line.text) else 1
+        rows = ([own[cell] if cell.text else BLANK for cell in row[::step]] for row in table.rows)
+        return [Row(cells, place) for cells in rows if any(cell.text for cell in cells)]
+
+    parts = list(furniture.separated(pages, large))
+    rows = {
+        line: rows_of(line, line.table, f"page {number}")
+        for number, (page, _) in enumerate(parts, 1)
+        for line in page
+        if line.table
+    }
+    _join_across_pages([page for page, _ in parts], rows, large)
+    for number, (page, running) in enumerate(parts, 1):
         place = f"page {number}"
         for lines in _paragraphs(page, large):
             text = mended("\n".join(line.text for line in lines))
-            if rows := [tuple(map(mended, row)) for row in lines[0].rows]:
-                # A table that runs over from the page before may not repeat its header.
-                is_rest = len(header) == len(rows[0]) and header != rows[0] and lines[0] is page[0]
-                rows = [header, *rows] if is_rest else rows
-                yield from table(rows, place)
+            if table := lines[0].table:
+                yield from grid.table(rows[lines[0]], "likely" if table.widths else "unsure")
             elif lines[0].size > large and len(text) <= _HEADING_CHARS and re.search(r"\w\w", text):
                 yield Heading(1000 - min(round(lines[0].size), 999), text, place)
             else:
                 yield Paragraph(text, place)
-            header = rows[0] if rows else ()
+        yield Paragraph(mended("\n".join(running)), place)
 
 
-def _without_running_lines(pages: Sequence[Sequence[Line]], large: float) -> Iterator[list[Line]]:
-    """Drop contents entries, and what recurs in the margins but for its page number."""
-    marks = [
-        {line: _marks(line.text, number) for line in page if line.at_edge and line.size <= large}
-        for number, page in enumerate(pages)
-    ]
-    counts = Counter(mark for page in marks for mark in set().union(*page.values()))
-    often = 2 if len(pages) < 6 else 3
-    for page, own in zip(pages, marks, strict=True):
-        running = {line for line in own if any(counts[mark] >= often for mark in own[line])}
-        yield [
-            line for line in page if line not in running and not _CONTENTS_ENTRY.search(line.text)
-        ]
+def _join_across_pages(
+    pages: Sequence[Sequence[Line]], rows: dict[Line, list[Row]], large: float
+) -> None:
+    """Move the rows of a table that runs over a page's end to where it begins."""
+    for page, following in reversed(list(pairwise(pages))):
+        body = [line for line in page if not line.at_edge or line.size > large]
+        ends = [line for line in body[-1 - _NOTES_BELOW :] if line.table or line.size > large]
+        starts = [line for line in following if line.table or not _CONTINUED.search(line.text)]
+        if not (ends and starts and (first := ends[-1].table) and (second := starts[0].table)):
+            continue
+        above, below = rows[ends[-1]], rows[starts[0]]
+        repeated = len(list(takewhile(bool, map(_are_equal, above, below))))
+        are_alike = len(first.rows[0]) == len(second.rows[0]) and all(
+            abs(a - b) < 0.2 * a for a, b in zip(first.widths, second.widths, strict=False)
+        )
+        if are_alike and not headers.begins_a_table(below[repeated:][: headers.SAMPLE]):
+            above += below[repeated:]
+            below.clear()
 
 
-def _marks(text: str, page: int) -> set[str]:
-    """The text, and the text with each number in turn counted from this page's."""
-    numbers = re.finditer(r"\b\d{1,5}\b", text)
-    shifted = {f"{text[: n.start()]}<{int(n[0]) - page}>{text[n.end() :]}" for n in numbers}
-    return {re.sub(r"\b[ivxlc]+$", "<roman>", text), *shifted}
+def _are_equal(a: Row, b: Row) -> bool:
+    return a.texts == b.texts and all(cell.kind != "number" for cell in a.cells)
 
 
 def _paragraphs(lines: Sequence[Line], large: float) -> Iterator[list[Line]]:
-    for (size, _), alike in groupby(lines, lambda e: (e.size if e.size > large else 0, e.rows)):
+    for (size, _), alike in groupby(
+        lines, lambda e: (e.size if e.size > large else 0, e.table and e)
+    ):
         paragraphs: list[list[Line]] = []
         for line in alike:
             if not paragraphs or (line.opens and not size):

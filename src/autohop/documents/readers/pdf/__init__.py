@@ -1,0 +1,1 @@
+"""PDF, from the characters and rules on a page to its paragraphs and tables."""
