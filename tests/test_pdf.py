@@ -91,6 +91,17 @@ def test_a_table_that_is_drawn_column_by_column_with_gaps_and_a_wrapped_cell(rea
     ]
 
 
+def test_cells_that_are_centred_in_their_row(read):
+    document = draw(page(), [["Item", "Use", "Cost"], ["Glue", "Wood", "7"]], border=0)
+    draw(document, [["Nails", "", "4"]], border=0, top=77)
+    draw(draw(document, [["", "Roof and"]], 0, top=74.7), [["", "Floor"]], 0, top=79.3)
+    assert read.texts("a.pdf", bytes(draw(document, [["Tar", "Boat", "9"]], 0, 87).output())) == [
+        "Item: Glue; Use: Wood; Cost: 7",
+        "Item: Nails; Use: Roof and Floor; Cost: 4",
+        "Item: Tar; Use: Boat; Cost: 9",
+    ]
+
+
 def test_columns_of_prose_and_numbered_lists_are_no_tables(read):
     document = page()
     document.set_y(50)

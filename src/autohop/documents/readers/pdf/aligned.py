@@ -76,22 +76,24 @@ def _cells(rows: Sequence[Row]) -> list[list[Cell]]:
     columns = [around(map(_box, column)) for column in zip(*fullest, strict=True)]
     if any(left.right > right.left for left, right in pairwise(columns)):
         return []
-    grid: list[list[Phrase]] = []
+    bands: list[list[Phrase]] = []
     for at, row in enumerate(rows):
         is_above = at < rows.index(fullest[0]) and at < 2
-        placed = (is_above and _grouped(row, columns)) or _placed(row, columns)
-        if not placed:
+        if not (placed := (is_above and _grouped(row, columns)) or _placed(row, columns)):
             return []
-        is_corner = is_above and grid and not grid[-1][0] and not any(placed[1:])
-        if is_corner or (grid and _wraps(grid[-1], placed)):
-            grid[-1] = [
-                above + below if below else above
-                for above, below in zip(grid[-1], placed, strict=True)
-            ]
-        else:
-            grid.append(placed)
+        # Cells that are centred in their row have their lines between each other's.
+        is_between = at and rows[at - 1][0][0].box.y - row[0][0].box.y < 0.85 * row[0][0].size
+        is_corner = is_above and bands and not bands[-1][0] and not any(placed[1:])
+        bands.append(_stacked(bands.pop(), placed) if is_between or is_corner else placed)
+    grid: list[list[Phrase]] = []
+    for band in bands:
+        grid.append(_stacked(grid.pop(), band) if grid and _wraps(grid[-1], band) else band)
     cells = [[c for _, run in groupby(row, id) for c in _spanned(list(run))] for row in grid]
     return cells if _is_table(rows, cells) else []
+
+
+def _stacked(upper: Sequence[Phrase], lower: Sequence[Phrase]) -> list[Phrase]:
+    return [a + b if a and b else a or b for a, b in zip(upper, lower, strict=True)]
 
 
 def _spanned(places: Sequence[Phrase]) -> list[Cell]:

@@ -143,7 +143,9 @@ def _words(line: Sequence[_Letter]) -> Iterator[Word]:
     words: list[list[_Letter]] = [[line[0]]]
     for last, letter in pairwise(line):
         is_apart = letter.box.left - last.box.right > 0.5 * last.type.size
-        is_mark = letter.type is not last.type and _is_above(letter, last)
+        is_mark = letter.type is not last.type and (
+            _is_above(letter, last) or ("\n" in letter.before and _is_above(last, letter))
+        )
         if (letter.before or is_apart) and not is_mark:
             words.append([])
         words[-1].append(letter)
