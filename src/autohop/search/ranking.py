@@ -7,18 +7,26 @@ from pathlib import PurePath
 
 from autohop.documents.passage import Passage
 from autohop.search.stores.store import bigrams
-from autohop.text import STOP_WORDS, one_line, words
+from autohop.text import STOP_WORDS, THAI_AND_KIN, one_line, words
 
 KEYWORD_WEIGHT = 0.3
 NAMED_BONUS = 0.2
 FILE_BONUS = 1.0
 _IDENTIFIER = re.compile(r"\b[^\W_]+(?:_[^\W_]+)+")
+_THOUSANDS = re.compile(r"(?<![\w.,])[1-9](?:\d{3,14}|\d{0,2}(?:,\d{3}){1,4})(?![\w]|,\d)")
 
 
 def query_terms(query: str) -> list[str]:
     terms = list(dict.fromkeys(re.findall(r"(?:[^\W_]|[\u0300-\u036f])+", bigrams(query.lower()))))
     identifiers = dict.fromkeys(_IDENTIFIER.findall(query.lower()))  # FTS5 takes each for a phrase.
-    return [term for term in [*terms, *identifiers] if term not in STOP_WORDS] or terms
+    others = [*identifiers, *map(_respelled, _THOUSANDS.findall(query))]
+    others += re.findall(f"[{THAI_AND_KIN}]{{3,}}", query)  # An older OpenSearch index has these.
+    return [term for term in [*terms, *others] if term not in STOP_WORDS] or terms
+
+
+def _respelled(number: str) -> str:
+    """12480 for 12,480, and the reverse. As a phrase, that is 12.480 and 12 480 as well."""
+    return number.replace(",", "") if "," in number else f"{int(number):,}"
 
 
 def fuse(

@@ -12,7 +12,7 @@ from autohop.documents.passage import Passage
 from autohop.documents.table import Table
 from autohop.search.embedders import Vectors
 from autohop.search.index.sources import Source
-from autohop.text import CJK
+from autohop.text import CJK, HANGUL, THAI_AND_KIN, marks_apart
 
 FIELDS = ("source", "id", "title", "heading", "text", "location", "start")
 KEYWORD_WEIGHTS = (3, 2, 1, 2)
@@ -20,12 +20,17 @@ KEYWORD_WEIGHTS = (3, 2, 1, 2)
 
 
 def bigrams(text: str) -> str:
-    """Spell Chinese and Japanese, which have no spaces, as overlapping pairs of characters."""
+    """Spell scripts that have no spaces, and Korean with its particles, as overlapping pairs."""
+    if text.isascii():
+        return text
 
     def pairs(run: re.Match[str]) -> str:
-        return f" {' '.join(run[0][i : i + 2] for i in range(len(run[0])))} "
+        letters = "".join(filter(str.isalpha, run[0])) if run.lastgroup == "thai" else run[0]
+        first = letters[0] if run.lastgroup == "korean" else ""  # A noun may be one syllable.
+        return f" {first} {' '.join(letters[i : i + 2] for i in range(len(letters)))} "
 
-    return re.sub(f"[{CJK}]+", pairs, text)
+    runs = f"[{CJK}]+|(?P<korean>[{HANGUL}]+)|(?P<thai>[{THAI_AND_KIN}]+)"
+    return re.sub(runs, pairs, marks_apart(text))
 
 
 def embedded_text(passage: Passage) -> str:

@@ -9,6 +9,7 @@ from opensearchpy import exceptions
 from autohop.errors import AutohopError
 from autohop.search.stores.opensearch.connection import Connection, Json
 from autohop.search.stores.store import KEYWORD_WEIGHTS
+from autohop.text import THAI_AND_KIN
 
 FORMAT_VERSION = 1
 _KEYWORD = {"type": "keyword"}
@@ -18,10 +19,16 @@ _ANALYSIS = {
     "char_filter": {
         "gaps": {"type": "pattern_replace", "pattern": r"[^\p{L}\p{N}\p{M}]", "replacement": " "},
         "accents": {"type": "pattern_replace", "pattern": r"[\u0300-\u036f]", "replacement": ""},
+        # Each letter is a word, so that a query's pairs of letters match as phrases.
+        "thai": {
+            "type": "pattern_replace",
+            "pattern": rf"([[{THAI_AND_KIN}]&&\p{{L}}])\p{{M}}*",
+            "replacement": " $1 ",
+        },
     },
     "analyzer": {
         "words": {
-            "char_filter": ["gaps", "accents"],
+            "char_filter": ["gaps", "accents", "thai"],
             "tokenizer": "standard",
             "filter": ["lowercase", "asciifolding", "cjk_bigram", "porter_stem"],
         }

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from autohop.search.stores.sqlite.matrix import Matrix
     from autohop.search.stores.sqlite.postings import Postings
 
+_SPELLING = 2
+"""Raise it when `bigrams` changes, so that a cache with the old words is filled again."""
+
 
 class Caches:
     """Its methods are called inside a transaction on `db`."""
@@ -77,5 +80,5 @@ class Caches:
     def _versions(self) -> dict[str, str]:
         """A document that is removed and added again has its old stamp, but other rows."""
         end = "(SELECT {}(row) FROM passages WHERE source = path)"
-        version = f"json_array(stamp, {end.format('min')}, {end.format('max')})"
+        version = f"json_array({_SPELLING}, stamp, {end.format('min')}, {end.format('max')})"
         return dict(self._db.execute(f"SELECT path, {version} FROM documents"))

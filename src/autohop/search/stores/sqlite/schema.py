@@ -36,8 +36,12 @@ ALTER TABLE sources ADD COLUMN left_out TEXT NOT NULL DEFAULT '{}';
 CREATE TABLE problems (
     path TEXT PRIMARY KEY REFERENCES documents ON DELETE CASCADE, cause TEXT NOT NULL);
 """
+# A row can be deleted only by the words it was added with, and `bigrams` gives others from here on.
 _VERSION_3 = """
 CREATE TABLE tables (path TEXT PRIMARY KEY REFERENCES documents ON DELETE CASCADE, json TEXT);
+INSERT INTO keywords (keywords) VALUES ('delete-all');
+INSERT INTO keywords (rowid, title, heading, text, file_name)
+    SELECT row, bigrams(title), bigrams(heading), bigrams(text), bigrams(file_name) FROM passages;
 """
 _STEPS = (_VERSION_1, _VERSION_2, _VERSION_3)
 FORMAT_VERSION = len(_STEPS)

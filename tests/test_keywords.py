@@ -1,0 +1,57 @@
+"""A word is found however its script or its writer spells it."""
+
+import pytest
+
+from autohop import Index, defaults
+from autohop.search.stores.sqlite import schema, store
+
+TEXTS = {
+    "12480": "It came to 12,480 pounds.",
+    "73,915": "It came to 73915 pounds.",
+    "250": "The fee is $250¹ a year.",
+    "보증금": "보증금은 계약이 끝난 뒤에 돌려드립니다.",
+    "회의실이": "회의실은 삼층에 있습니다.",
+    "มัดจำ": "เงินมัดจำจะคืนให้ภายในสามสิบวัน",
+    "ประชุม": "ห้องประชุมอยู่ชั้นสาม",
+}
+
+
+@pytest.fixture
+def docs(write):
+    return [
+        write(f"docs/{name}.txt", text)
+        for name, text in zip("abcdefg", TEXTS.values(), strict=True)
+    ]
+
+
+def best(index):
+    return {query: hit.text for query in TEXTS for hit in index.search(query, 1, mode="keyword")}
+
+
+@pytest.mark.contract
+def test_numbers_korean_and_thai(index, docs):
+    index.add("docs")
+    assert best(index) == TEXTS
+
+
+def test_in_a_large_index(index, docs, monkeypatch):
+    monkeypatch.setattr(defaults, "SHORTLIST_FROM", 2)
+    index.add("docs")
+    assert best(index) == TEXTS
+
+
+def test_keywords_that_were_spelled_the_old_way_are_spelled_again(docs, monkeypatch):
+    steps = tuple(step for step in schema._STEPS if step != schema._RESPELL_KEYWORDS)
+    with monkeypatch.context() as old:
+        old.setattr(store, "bigrams", lambda text: text)
+        old.setattr(schema, "_STEPS", steps)
+        old.setattr(schema, "FORMAT_VERSION", len(steps))
+        with Index("index", embedder="none") as index:
+            index.add("docs")
+            assert "보증금" not in best(index)
+    monkeypatch.setattr(schema, "_STEPS", (*steps, schema._RESPELL_KEYWORDS))
+    with Index("index") as index:
+        assert best(index) == TEXTS
+        docs[3].unlink()
+        index.add()
+        assert "보증금" not in best(index)
