@@ -1,9 +1,11 @@
 """A word is found however its script or its writer spells it."""
 
+import sys
+
 import pytest
 
 from autohop import Index, defaults
-from autohop.search.stores.sqlite import schema, store
+from autohop.search.stores.sqlite import caches, schema, store
 
 TEXTS = {
     "12480": "It came to 12,480 pounds.",
@@ -36,6 +38,15 @@ def test_numbers_korean_and_thai(index, docs):
 
 def test_in_a_large_index(index, docs, monkeypatch):
     monkeypatch.setattr(defaults, "SHORTLIST_FROM", 2)
+    index.add("docs")
+    assert best(index) == TEXTS
+
+
+def test_a_large_index_needs_no_tantivy(index, docs, monkeypatch):
+    monkeypatch.setattr(defaults, "SHORTLIST_FROM", 2)
+    index.add("docs/a.txt", "docs/b.txt")
+    monkeypatch.setattr(caches, "_HAS_TANTIVY", False)
+    monkeypatch.setitem(sys.modules, "autohop.search.stores.sqlite.postings", None)
     index.add("docs")
     assert best(index) == TEXTS
 

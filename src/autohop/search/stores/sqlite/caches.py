@@ -4,6 +4,7 @@ import json
 import shutil
 import sqlite3
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     from autohop.search.stores.sqlite.matrix import Matrix
     from autohop.search.stores.sqlite.postings import Postings
 
+_HAS_TANTIVY = find_spec("tantivy") is not None
+"""Windows on ARM has none. FTS5 finds the same words, more slowly."""
 _SPELLING = 2
 """Raise it when `bigrams` changes, so that a cache with the old words is filled again."""
 
@@ -39,6 +42,8 @@ class Caches:
 
     def postings(self, roots: Sequence[Path]) -> "Postings | None":
         """The keywords, if they are up to date and hold nothing outside `roots`."""
+        if not _HAS_TANTIVY:
+            return None
         try:
             state = (self._keywords / "meta.json").stat().st_mtime_ns, self._state(), roots
         except FileNotFoundError:
@@ -53,6 +58,8 @@ class Caches:
         return self._postings[1]
 
     def write_postings(self) -> None:
+        if not _HAS_TANTIVY:
+            return
         from autohop.search.stores.sqlite.postings import refresh
 
         sql = "SELECT row, title, heading, text, file_name FROM passages WHERE source = ?"
