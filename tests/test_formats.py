@@ -278,6 +278,7 @@ def test_a_json_list_in_a_jsonl_file(read):
 
 
 def test_a_file_with_no_text_says_so(read):
+    assert (read("a.yaml", ""), read.gaps) == ([], ("it has no text",))
     assert (read("a.docx", samples.word()), read.gaps) == ([], ("it has no text",))
 
 

@@ -91,6 +91,22 @@ def test_a_table_that_is_drawn_column_by_column_with_gaps_and_a_wrapped_cell(rea
     ]
 
 
+@pytest.mark.parametrize(
+    ("figures", "expected"),
+    [
+        ({60: "120 £", 100: "300 £"}, "May: 120 £; June: 300 £"),
+        ({60: "$", 91: "120", 100: "$", 131: "300"}, "May: $ 120; June: $ 300"),
+    ],
+)
+def test_a_currency_stays_with_its_own_figure(read, figures, expected):
+    document = page()
+    rows = [{20: "Shop", 60: "May", 100: "June"}, {20: "Hull", **figures}]
+    for number, row in enumerate(rows):
+        for x, text in row.items():
+            document.text(x, 60 + 6 * number, text)
+    assert read.texts("a.pdf", bytes(document.output())) == [f"Shop: Hull; {expected}"]
+
+
 def test_cells_that_are_centred_in_their_row(read):
     document = draw(page(), [["Item", "Use", "Cost"], ["Glue", "Wood", "7"]], border=0)
     draw(document, [["Nails", "", "4"]], border=0, top=77)

@@ -94,7 +94,19 @@ TABLES = {
         "Depot|2023||2024| / |Sales|Costs|Sales|Costs / Leeds|410|300|520|365",
         ["Depot: Leeds; 2023 Sales: 410; 2023 Costs: 300; 2024 Sales: 520; 2024 Costs: 365"],
     ),
+    "groups with no corner": (
+        "2023||2024| / Sales|Costs|Sales|Costs / 410|300|520|365",
+        ["2023 Sales: 410; 2023 Costs: 300; 2024 Sales: 520; 2024 Costs: 365"],
+    ),
     "units": ("Part|Mass|Length / |kg|m / Beam|80|4", ["Part: Beam; Mass kg: 80; Length m: 4"]),
+    "one label over two columns": (
+        "Name|<|Town / Ann|Lee|Hull / Bob|Ray|Ely",
+        ["Name: Ann; Name: Lee; Town: Hull", "Name: Bob; Name: Ray; Town: Ely"],
+    ),
+    "words in the first row of figures": (
+        "|May|June / Ely|TBC|TBC / Hull|4|5",
+        ["Ely; May: TBC; June: TBC", "Hull; May: 4; June: 5"],
+    ),
     "years": ("Depot|2023|2024 / Leeds|410|520", ["Depot: Leeds; 2023: 410; 2024: 520"]),
     "merged down and across": (
         "Area|Shop|Sat|Sun / North|Alnwick|Open|Shut / ^|Berwick|Shut|<",
@@ -197,6 +209,11 @@ def test_a_caption_does_not_label_a_box_of_facts(read):
     assert read("a.html", f"{page}<tr><td colspan=2>A note") == [
         ("paragraph 1", "A photo\n\nKind: Public\n\nStaff: 221\n\nA note")
     ]
+
+
+def test_a_header_with_no_data_under_it_is_kept(read):
+    page = "<table><tr><th>Claim<th>Date<tr><td colspan=2>No results"
+    assert read.texts("a.html", page) == ["Claim; Date\n\nNo results"]
 
 
 def test_restructured_text_states_its_header(read):

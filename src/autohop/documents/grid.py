@@ -42,10 +42,11 @@ def table(
     yield from (_joined(row, " ") for row in above)
     names = headers.labels(header)
     columns = [shortened(name, _REPEATED_CHARS) for name in names]
-    if keeps_header or columns != names or not body:
-        yield from (_joined(row, "; ") for row in header)
     repeated = [row.texts for row in header]
-    yield from _body([row for row in body if row.texts not in repeated], columns, expected)
+    body = [row for row in body if row.texts not in repeated]
+    if keeps_header or columns != names or all(map(_is_banner, body)):
+        yield from (_joined(row, "; ") for row in header)
+    yield from _body(body, columns, expected)
     if caption:
         yield Heading(CAPTION_LEVEL + 1, "")
 
@@ -53,15 +54,13 @@ def table(
 def _tidied(rows: Sequence[Row]) -> list[Row]:
     """All of one width, without empty rows and columns, and with each sign beside its figure."""
     rows = [row for row in rows if any(cell.text for cell in row.cells)]
-    width = max((len(row.cells) for row in rows), default=0)
-    columns = list(
-        zip(*([*row.cells, *[BLANK] * (width - len(row.cells))] for row in rows), strict=True)
-    )
+    used = sorted({i for row in rows for i, cell in enumerate(row.cells) if cell.text})
+    columns = ([row.cells[i] if i < len(row.cells) else BLANK for row in rows] for i in used)
     kept: list[Sequence[Cell]] = []
     for column in columns:
         if kept and _belong_together(kept[-1], column):
             kept[-1] = [_fused(left, right) for left, right in zip(kept[-1], column, strict=True)]
-        elif any(cell.text for cell in column):
+        else:
             kept.append(column)
     grid = zip(rows, zip(*kept, strict=True), strict=True)
     rows = [Row(cells, row.place, row.line) for row, cells in grid]

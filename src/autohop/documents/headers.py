@@ -41,7 +41,7 @@ def labels(header: Sequence[Row]) -> list[str]:
     for depth in reversed(range(len(header) - 1)):
         upper, lower = names[depth : depth + 2]
         if not any(map(header[depth].is_merged, range(len(upper)))):
-            for column in range(2, len(upper)):
+            for column in range(1, len(upper)):
                 is_under = lower[column - 1] and lower[column] and not upper[column]
                 if is_under and header[depth].cells[column - 1] not in header[depth + 1].cells:
                     upper[column] = upper[column - 1]
@@ -74,6 +74,8 @@ def _stated(rows: Sequence[Row], start: int) -> range:
 def _fullest(rows: Sequence[Row]) -> int:
     """The first row that is well filled, unless a fuller one stands just above the figures."""
     filled = [sum(map(bool, row.texts)) if not _is_title(row) else 1 for row in rows]
+    if len(rows[0].cells) > 2 and all(rows[0].texts[1:]):  # A header's corner may be empty.
+        return 0
     wide = [i for i, count in enumerate(filled) if count > max(filled) / 2]
     figures = next((i for i in wide if any(text[:1].isdigit() for text in rows[i].texts)), 0)
     is_fuller = figures > wide[0] and filled[figures - 1] > filled[wide[0]]
@@ -132,16 +134,19 @@ def _are_stacked(upper: Row, rest: Sequence[Row]) -> bool:
     """Whether the first of `rest` goes on with the labels in `upper`."""
     if len(rest) < 2 or _is_title(upper) or _is_title(rest[0]) or _is_form(rest):
         return False
-    lower, columns = rest[0], range(len(upper.cells))
+    lower = rest[0]
     own = [cell for cell in lower.filled if cell not in upper.cells]
     unlike, alike = _likeness(Row([*upper.cells[:1], *lower.cells[1:]]), rest[1:])
     if alike or any(cell.kind == "number" for cell in own):
         return False
-    if any(map(upper.is_merged, columns)):
-        return all(lower.cells[column].text for column in columns if upper.is_merged(column))
     if upper.is_marked and lower.is_marked and not all(row.is_marked for row in rest[1:]):
         return True
+    if merged := [cell for column, cell in enumerate(upper.cells) if upper.is_merged(column)]:
+        pairs = list(zip(upper.cells, lower.cells, strict=True))
+        # Beside the groups, a row of data would have values of its own under the labels.
+        is_data = any(a.text and a not in merged and b in own for a, b in pairs)
+        return all(b.text for a, b in pairs if a in merged) and (unlike > 0 or not is_data)
     repeats = len({cell.text for cell in own}) < len(own)
-    has_corner = not (upper.cells[0].text and lower.cells[0] in own)
-    is_grouped = len(set(upper.texts) - {""}) < len(columns)
-    return unlike > 0 and (has_corner or (repeats and is_grouped))
+    is_grouped = len(set(upper.texts[1:]) - {""}) < len(upper.cells) - 1
+    has_units = lower.cells[0] not in own
+    return unlike > 0 and (has_units or (is_grouped and (repeats or not upper.cells[0].text)))

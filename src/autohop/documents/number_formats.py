@@ -140,12 +140,12 @@ def _moment(days: float, tokens: Sequence[str], epoch: datetime) -> str:
         str(moment.year) if "y" in units.values() else "",
     ]
     timed = [index for index, unit in units.items() if unit in "hns"]
+    if not timed or (any(date) and not seconds % 86400):  # Programs write a day as its midnight.
+        return " ".join(filter(None, date))
     noon = any(token.lower() in ("am/pm", "a/p") for token in tokens)
     hour = (moment.hour - 1) % 12 + 1 if noon else moment.hour
     clock = ""
-    for index in (
-        range(timed[0], timed[-1] + 1 if any(date) or noon else len(tokens)) if timed else ()
-    ):
+    for index in range(timed[0], timed[-1] + 1 if any(date) or noon else len(tokens)):
         token, unit = tokens[index], units.get(index, "")
         if index not in timed:
             clock += _literal(token)

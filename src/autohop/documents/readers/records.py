@@ -41,7 +41,7 @@ def from_yaml(data: bytes) -> Iterator[Block]:
         documents = list(yaml.load_all(text, yaml.BaseLoader))
     except yaml.YAMLError as error:
         raise Unreadable(f"not YAML ({one_line(str(error))[:200]})") from error
-    _check_growth(documents, 100 * len(text))
+    _check_growth(documents, 100 * (len(text) + 1))
     yield from _record(documents[0] if len(documents) == 1 else documents, "", "", 0)
     yield from _comments(text)
 

@@ -182,7 +182,7 @@ def _in_reading_order(line: list[_Letter]) -> list[_Letter]:
         gap = (glyph.box.left - last.box.right) / (glyph.type.size or 1)
         units += [None, glyph] if gap > 0.12 else [glyph]
         kinds += ("R" if gap > 1 else " " if gap > 0.12 else "") + _direction_of(glyph.text)
-    is_backwards = is_right_to_left(text) or kinds.strip("DST ")[-1] == "R" != kinds[0]
+    is_backwards = is_right_to_left(text) or kinds.strip("DST ")[-1:] == "R" != kinds[0]
     runs = _LEFT_TO_RIGHT if is_backwards else re.compile("R[^L]*R")
     for run in runs.finditer(kinds):
         units[run.start() : run.end()] = units[run.start() : run.end()][::-1]

@@ -10,6 +10,7 @@ from autohop.documents.cells import SIGN
 HYPHEN = "\x02"
 """PDFium's mark for a hyphen that ended a line."""
 RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_SIGN = re.compile(SIGN)
 _LEADS_ON = re.compile(rf"{SIGN}|[^\w\s–—-]|\(?\w{{1,3}}\)|\w{{1,2}}\.|\d+(?:\.\d+)+\.")
 """A currency's sign, a bullet or an item's number, which may stand far from what it belongs to."""
 
@@ -79,24 +80,16 @@ def rows_of(words: Iterable[Word]) -> list[list[Word]]:
 def phrases(row: Sequence[Word], gap: float) -> list[list[Word]]:
     """A row from left to right, cut where words are more than `gap` times their size apart."""
     found: list[list[Word]] = []
+    signs_lead = False
     for word in sorted(row, key=lambda word: word.box.left):
-        last = found[-1][-1] if found else None
-        if (
-            last
-            and re.fullmatch(SIGN, word.text)
-            and not last.text[-1].isalpha()
-            and word is not row[-1]
-        ):
-            found.append([word])
-        elif last and (
-            word.box.left - last.box.right <= gap * max(word.size, last.size)
-            or (len(found[-1]) == 1 and _leads_on(last, is_first=len(found) == 1))
-        ):
+        last = found[-1][-1] if found else word
+        is_near = word.box.left - last.box.right <= gap * max(word.size, last.size)
+        if _SIGN.fullmatch(word.text):  # In accounts it is nearer to the figure before its own.
+            signs_lead |= not (found and is_near and last.text[-1].isdigit())
+            is_near &= not (signs_lead and not last.text[-1].isalpha())
+        leads_on = _LEADS_ON if len(found) == 1 else _SIGN
+        if found and (is_near or (len(found[-1]) == 1 and leads_on.fullmatch(last.text))):
             found[-1].append(word)
         else:
             found.append([word])
     return [sorted(phrase, key=row.index) if len(phrase) > 1 else phrase for phrase in found]
-
-
-def _leads_on(word: Word, is_first: bool) -> bool:
-    return bool(_LEADS_ON.fullmatch(word.text) if is_first else re.fullmatch(SIGN, word.text))
