@@ -16,7 +16,8 @@ from tokenizers import Tokenizer
 
 from autohop import defaults
 from autohop.errors import ModelError
-from autohop.models.local import bert, convert
+from autohop.models.local import bert as encoders
+from autohop.models.local import convert
 from autohop.models.local.architectures import bert
 from autohop.models.local.hub import fetch
 from autohop.models.local.spelling import Speller
@@ -105,9 +106,9 @@ def test_an_interrupted_conversion_is_done_again(tmp_path, monkeypatch):
 def test_pooling_is_as_sentence_transformers_wrote_it(monkeypatch, write, settings):
     folder = write("pooling.json", json.dumps(settings)).parent
     asked = SimpleNamespace(folder=folder, pooled=lambda texts, first_only, batch: first_only)
-    monkeypatch.setattr(bert, "Bert", lambda *_: asked)
+    monkeypatch.setattr(encoders, "Bert", lambda *_: asked)
     if "max" in settings.values():
         with pytest.raises(ModelError, match="pools by max"):
-            bert.BertEmbedder("e")
+            encoders.BertEmbedder("e")
     else:
-        assert bert.BertEmbedder("e").embed(["text"]) is True
+        assert encoders.BertEmbedder("e").embed(["text"]) is True

@@ -75,6 +75,5 @@ def test_a_list_stays_with_the_line_that_introduces_it():
 
 def test_prose_that_a_site_keeps_in_front_matter_is_read():
     front = "faq:\n  - question: Can it fly?\n    answer: |\n      Yes, for **seven** minutes.\n"
-    document = parse(f"---\ntitle: FAQ\n{front}---\nAsk us.\n".encode(), "faq.md")
-    answer, _ = split(document, Path("faq.md"))
+    answer, *_ = passages(f"---\ntitle: FAQ\n{front}---\n# More\nAsk us.\n")
     assert (answer.text, answer.location) == ("Yes, for seven minutes.", "Can it fly?, line 6")

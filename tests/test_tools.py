@@ -115,7 +115,7 @@ def test_tables_and_the_list_of_documents_obey_the_filters(index, write):
         (["15%", "-2%"], [15, -2]),
         (["2 May 2019", ""], ["2019-05-02", None]),
         (["13/02/2024", "01/02/2024"], ["2024-02-13", "2024-02-01"]),
-        *((same, same) for same in (["01/02/2024"], ["£5", "$5"], ["007", "12"], ["5", "lots"])),
+        *((same, same) for same in (["01/02/2024"], ["£5", "$5"], ["007", "12"], ["5", "10⁶"])),
     ],
 )
 def test_a_column_is_typed_only_if_all_its_cells_agree(cells, values):

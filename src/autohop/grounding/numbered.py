@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from autohop.documents.passage import Passage
 from autohop.documents.split import bounded_sentences
 from autohop.grounding.checker import Citation
-from autohop.text import one_line, stems, words
+from autohop.text import marks_apart, one_line, stems, words
 
 ANSWER, UNANSWERABLE, QUOTE = "Answer:", "unanswerable", "quote"
 ENTAILED, NOT_ENTAILED = "yes", "no"
@@ -30,7 +30,7 @@ class Numbered:
             for quote in filter(words, nearest_sentences(query, passage, room)):
                 self.sentences.append(Citation(passage.source, passage.location, quote, passage.id))
                 parts.append(f"({len(self.sentences)}) {unnumbered(quote.removeprefix('- '))}")
-        self.text = one_line(" ".join(parts))
+        self.text = one_line(marks_apart(" ".join(parts)))
 
     def cited(self, reply: str) -> tuple[Citation, ...]:
         """The sentences that the reply points at, in their own order."""

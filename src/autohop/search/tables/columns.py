@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from datetime import datetime
 
 Value = float | str | None
-_BLANK = re.compile(r"[-–—?]*|n/?a|none|null|tb[cd]|unknown|#\w+[!?/]\w*!?", re.IGNORECASE)
+_BLANK = re.compile(r"[$£€¥]? ?[-–—?]*|n/?a|none|null|tb[cd]|unknown|#\w+[!?/]\w*!?", re.IGNORECASE)
 _AMOUNT = re.compile(
     r"(?P<sign>[-−(+]?)\s*(?P<before>[^\W\d]{0,2}[$£€¥₹]|[A-Z]{3}(?= ))?\s*(?P<minus>[-−]?)"
-    r"(?P<digits>\d(?:[\d.,'’ \u00a0\u202f]*\d)?|\.\d+)\s*(?P<after>[^\d\s().,-]{0,12})\)?"
+    r"(?P<digits>\d(?:[\d.,'’ \u00a0\u202f]*\d)?|\.\d+)\s*"
+    r"(?P<after>(?![⁰¹²³⁴-⁹¼-¾])[^\d\s().,-]{0,12})\)?"
 )
 _GROUPING = "'’ \u00a0\u202f"
 _DAYS = ("%Y-%m-%d", "%Y/%m/%d", "%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y", "%d-%b-%Y")

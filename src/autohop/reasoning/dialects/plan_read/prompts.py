@@ -12,7 +12,7 @@ from autohop.grounding.names import is_about
 from autohop.grounding.numbered import nearest_sentences
 from autohop.reasoning.actions import Compare, Conclude, GiveUp, Operator, Search
 from autohop.reasoning.trace import Trace
-from autohop.text import one_line
+from autohop.text import marks_apart, one_line
 
 UNANSWERABLE = "unanswerable"
 _EXCERPT_CHARS = 800
@@ -69,5 +69,5 @@ def read_prompt(query: str, passages: Sequence[Passage], must_answer: bool = Fal
 
 def excerpt(query: str, passage: Passage) -> str:
     """A passage under its caption. A long one keeps its opening and what is nearest the query."""
-    text = " ".join(nearest_sentences(query, passage, _EXCERPT_CHARS))
+    text = marks_apart(" ".join(nearest_sentences(query, passage, _EXCERPT_CHARS)))
     return one_line(f"{passage.caption[:200]}: {text}" if passage.caption else text)
