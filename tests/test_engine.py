@@ -73,7 +73,7 @@ def test_the_embedder_matches_transformers():
 @pytest.mark.posix
 def test_an_interrupted_download_is_finished(tmp_path):
     def fetched():
-        code = f"from autohop.models.hub import fetch; print(fetch({defaults.EMBEDDER!r}))"
+        code = f"from autohop.models.local.hub import fetch; print(fetch({defaults.EMBEDDER!r}))"
         home = os.environ | {"HF_HUB_CACHE": str(tmp_path)}
         return Path(
             subprocess.check_output([sys.executable, "-c", code], env=home, text=True).strip()

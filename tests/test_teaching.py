@@ -12,7 +12,7 @@ from autohop.datasets.layouts import Question
 from autohop.grounding.words import WordChecker
 from autohop.models.meter import Meter
 from autohop.reasoning.dialect import Briefing
-from autohop.reasoning.dialects.chat.dialect import Chat
+from autohop.reasoning.dialects.chat.dialect import ShortChat
 from autohop.reasoning.loop import run
 from autohop.reasoning.referee import Budget
 from autohop.synthesis.from_teacher import teach
@@ -87,7 +87,7 @@ def test_an_exported_chat_is_what_a_model_sees_when_it_answers():
     [chat] = chats(taught(*FIRST, *SECOND, END)[0], "chat")
     student = Scripted(*(message.content for message in chat if message.role == "assistant"))
     *_, result = run(
-        QUESTION, search, Meter(student), Chat(Briefing(WordChecker(), short=True)), Budget(6, 1)
+        QUESTION, search, Meter(student), ShortChat(Briefing(WordChecker())), Budget(6, 1)
     )
     assert (result.answer, result.grounded) == ("Harbour Mutual", True)
     assert [request.messages for request in student.requests] == [chat[:2], chat[:4], chat[:6]]

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -81,7 +82,7 @@ def test_all_the_weights_of_another_encoder_decoder():
 
 
 def test_a_causal_model_is_trained_merged_and_served_by_ollama(tmp_path):
-    train([DIALOGUE], Path("model"), Settings(tiny("llama"), 50, 1e-2, full=True, **ONE_BATCH))
+    train([DIALOGUE], Path("model"), Settings(tiny("llama"), 100, 1e-2, full=True, **ONE_BATCH))
     check_taught("model")
     saving.merge(Path("model"), Path("merged"))
     # Plain words, since Ollama's import splits punctuation otherwise than this tokenizer does.
@@ -245,10 +246,13 @@ def test_8_bit_arithmetic_gives_nearly_the_same_gradients():
     assert torch.cosine_similarity(exact, rounded, 0) > 0.9
 
 
-def test_both_engines_give_the_chance_of_a_forced_opening():
+def test_both_engines_give_the_chance_of_a_forced_opening(monkeypatch):
+    from autohop.models.local import t5
     from autohop.models.local.t5 import T5Model
     from autohop.models.transformers.seq2seq import Seq2SeqModel
 
+    # So small a model's chances move a long way in 8-bit arithmetic.
+    monkeypatch.setattr(t5, "start", partial(t5.start, compute_type="float32"))
     prompt = (Message("user", "Is snow white? Answer yes or no."),)
     chances = []
     for model in (T5Model("google/flan-t5-small"), Seq2SeqModel("google/flan-t5-small", None, "")):

@@ -11,6 +11,7 @@ from autohop.datasets.collection import Collection
 from autohop.datasets.dialogues import Dialogue
 from autohop.datasets.layouts import Question
 from autohop.fingerprint import Record
+from autohop.grounding.words import WordChecker
 from autohop.models.local.engine import cores
 from autohop.pipeline import assemble
 from autohop.reasoning.dialects.table import check_chat
@@ -58,15 +59,16 @@ class Job:
         return make_if_wrong
 
     def _first_maker(self, cancel: threading.Event | None) -> Callable[[Question], Dialogue]:
+        pipeline = assemble(self.config) if self.config["model"] else None
+        if pipeline:  # A wrong name is better told before a corpus is indexed.
+            check_chat(pipeline.model, "teacher")
         collection = self.collection and self.collection.for_workers()
-        if not self.config["model"] or not collection:
+        if not pipeline or not collection:
             return self._from_labels
-        pipeline = assemble(self.config)
-        check_chat(pipeline.model, "teacher")
 
         def make(question: Question) -> Dialogue:
             chance = random.Random(f"{self.seed}:{question.id}")
-            teacher = Teacher(pipeline.new_meter(cancel), pipeline.checker, chance)
+            teacher = Teacher(pipeline.new_meter(cancel), WordChecker(), chance)
             retriever = pipeline.retriever(collection.retriever_for(question))
             return teach(question, teacher, retriever, pipeline.budget, self.withhold)
 
