@@ -15,11 +15,12 @@ CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CHAT_FILES = ["*.json", "model.safetensors", "merges.txt"]
 TEMPLATE = """{{ if .Tools }}<|im_start|>system
 You can call these tools:
-{{ range .Tools }}{{ json . }}
+{{ range .Tools }}{{ .Function.Name }}
 {{ end }}<|im_end|>
 {{ end }}{{ range .Messages }}<|im_start|>{{ if eq .Role "tool" }}user{{ else }}{{ .Role }}{{ end }}
 {{ .Content }}{{ range .ToolCalls }}<tool_call>
-{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}
+{"name": "{{ .Function.Name }}", "arguments": {{ range $key, $value := .Function.Arguments -}}
+{"{{ $key }}": "{{ $value }}"}{{ end }}}
 </tool_call>{{ end }}<|im_end|>
 {{ end }}<|im_start|>assistant
 """

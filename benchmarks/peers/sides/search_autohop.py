@@ -25,7 +25,7 @@ if job == "build":
     index.add(out / "corpus.jsonl", embed=False)
     vectors, places = np.load(out / "vectors.npy", mmap_mode="r"), count()
     with patch(
-        "autohop.search.update.embed",
+        "autohop.search.index.update.embed",
         lambda _, texts, __: vectors[list(islice(places, len(texts)))],
     ):
         index.embed()
