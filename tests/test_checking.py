@@ -109,6 +109,7 @@ def test_a_right_sentence_passes_in_other_words(answer):
         ("So the lifts cost £4,700 more than the security.", "worked_out"),
         ("So the lifts cost £5,700 more than the security.", "unsupported"),
         ("So the three contracts all differ.", "worked_out"),
+        ("Staff can request more than one contract a year.", "unsupported"),
         ("So Acme Lifts is the dearest.", "unsupported"),
     ],
 )

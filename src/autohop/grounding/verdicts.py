@@ -3,15 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
 
 from autohop.documents.passage import Computed, Passage
 from autohop.grounding import labels
 from autohop.grounding.answers import is_verdict
-from autohop.grounding.arithmetic import is_worked_out
 from autohop.grounding.checker import Checker, Citation, Claim, citations_of
-from autohop.grounding.figures import Figure, figures_in, lacking
-from autohop.grounding.names import invented_names
+from autohop.grounding.inference import CONCLUSION, Grounds
 from autohop.grounding.numbered import Numbered
 from autohop.grounding.results import reports
 from autohop.grounding.statements import Statement
@@ -20,16 +17,6 @@ from autohop.text import stems, words
 
 _VERDICT = re.compile(r"(yes|no)\s*[,.!:;–—-]\s+(.+)", re.IGNORECASE)
 _FRAME = re.compile(r"^(?:according to|based on|as stated in|per) [^,]{1,60}, ", re.IGNORECASE)
-_CONCLUSION = re.compile(r"[,;–—]\s*(?=(?:and )?(?:so|which|meaning|making|giving|for a total)\b)")
-_WORKING = re.compile(
-    r"\b(?:so|therefore|thus|hence|which (?:is|means)|th(?:is|at) (?:is|means|makes)|that['’]s"
-    r"|meaning|as a result|on that basis|would|total(?:s|ling)?|(?:al)?together|combined|in all"
-    r"|average|difference|differ(?:ent|s)?|same|both|neither|than|most|least|fewest|\w{3,}est"
-    r"|(?:comes?|adds? up) to|works? out|no longer|expired|out of date|supersed\w+)\b|[=×]",
-    re.IGNORECASE,
-)
-_RESTATED = 0.8
-_FAMILIAR = 0.5
 
 
 @dataclass
@@ -99,62 +86,15 @@ class Examination:
         if verdict and not readings:  # It stands on what the rest of the answer has worked out.
             reasons = [claim for claim in sound if claim.status != "supported"]
             return replace(reasons[0], text=text) if reasons else None
-        if not facts or not (_WORKING.search(text) or (verdict and sound)):
+        if verdict and not self._support(verdict, statement, facts):
             return None
-        premise, *conclusion = _CONCLUSION.split(readings[0], maxsplit=1)
-        given = self._support(premise, statement) if conclusion else ()
-        if not self._follows(conclusion[0] if given else readings[0], text, facts, sound, count):
-            return None
-        return Claim(text, given or self._working(text, facts, sound), "worked_out")
-
-    def _follows(
-        self, said: str, whole: str, facts: Sequence[Passage], sound: Sequence[Claim], count: int
-    ) -> bool:
-        """It brings in no name, no figure but by arithmetic, and few words of its own."""
-        asked = f"{self.question}\n{date.today():%d %B %Y}"
-        earlier = [claim.text for claim in sound]
-        known = "\n".join([asked, *earlier, *(f"{each.caption} {each.text}" for each in facts)])
-        if invented_names(said, known):
-            return False
-        if new := lacking(said, known):
-            own = [each for each in figures_in(whole) if each not in new]
-            groups: list[list[list[Figure]]] = [[[each] for each in own]]
-            groups += [list(map(figures_in, texts)) for texts in (earlier, [p.text for p in facts])]
-            groups += [[[figure] for figure in figures_in("\n".join(earlier))]]
-            quoted = (each.quote for each in self._working(whole, facts, sound))
-            operands = [*own, *figures_in("\n".join([asked, *earlier, *quoted]))]
-            return all(
-                _is_count(each, count) or is_worked_out(each, whole, [*operands, *new[:n]], groups)
-                for n, each in enumerate(new)
-            )
-        content, settled = (
-            stems(_WORKING.sub("", said)),
-            [asked, *earlier, whole.removesuffix(said)],
-        )
-        if lacking(said, "\n".join(settled)) or any(isinstance(each, Computed) for each in facts):
-            return False
-        if any(_restates(said, each.quote) for each in Numbered(said, facts).sentences):
-            return False
-        return bool(sound or said != whole) and (
-            len(content) <= 2 or len(content & stems(known)) >= _FAMILIAR * len(content)
-        )
-
-    def _working(
-        self, text: str, facts: Sequence[Passage], sound: Sequence[Claim]
-    ) -> tuple[Citation, ...]:
-        """Of each passage, what the answer has quoted already, or else its nearest sentence."""
-        quoted, kinds = citations_of(sound), {each.kind for each in figures_in(text)}
-
-        def nearness(sentence: Citation) -> tuple[bool, int]:
-            has_kind = any(each.kind in kinds - {""} for each in figures_in(sentence.quote))
-            return has_kind, len(stems(f"{self.question} {text}") & stems(sentence.quote))
-
-        found: list[Citation] = []
-        for passage in facts:
-            own = [each for each in quoted if each.passage_id == passage.id]
-            ranked = sorted(Numbered(text, [passage]).sentences, key=nearness, reverse=True)
-            found += own or ranked[:1]
-        return tuple(found)
+        premise, *conclusion = CONCLUSION.split(readings[0], maxsplit=1)
+        if given := self._support(premise, statement) if conclusion else ():
+            sound, facts = [*sound, Claim(premise, given)], facts or self._holding(given)
+        grounds, said = Grounds(self.question, facts, sound, count), readings[0]
+        said = conclusion[0] if given else said
+        is_allowed = grounds.allow(said, bool(verdict))
+        return Claim(text, grounds.citations(said), "worked_out") if is_allowed else None
 
     def _foreign(self, text: str, passages: Sequence[Passage]) -> Claim | None:
         """Its digits can still be checked, whatever marks group them."""
@@ -183,16 +123,6 @@ def _parts(statement: Statement) -> list[str]:
     if verdict := _VERDICT.fullmatch(first):
         return [verdict[1], verdict[2]]
     return ["", *(_FRAME.sub("", each) for each in statement.readings)]
-
-
-def _is_count(figure: Figure, statements: int) -> bool:
-    return not figure.kind and figure.number in range(1, statements + 1)
-
-
-def _restates(said: str, sentence: str) -> bool:
-    """A near copy that failed its check isn't an inference, whatever "so" it is given."""
-    own = stems(_WORKING.sub("", said))
-    return len(own) > 2 and len(own & stems(sentence)) >= _RESTATED * len(own)
 
 
 def _digits(text: str) -> set[str]:
