@@ -1,6 +1,7 @@
 """An HTTP server on loopback that plays back prepared responses."""
 
 import json
+import socket
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -77,3 +78,23 @@ class Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+class Silent(socket.socket):
+    """A server that accepts, and never replies."""
+
+    def __enter__(self):
+        self.bind(("127.0.0.1", 0))
+        self.listen()
+        self.settimeout(60)
+        self.url = f"http://127.0.0.1:{self.getsockname()[1]}"
+        return self
+
+    def called(self):
+        self.caller, _ = self.accept()
+
+    def hung_up(self):
+        self.caller.settimeout(30)
+        with self.caller:
+            while self.caller.recv(65536):
+                pass

@@ -22,6 +22,7 @@ def run(*arguments, **variables):
         patch.setattr(sys, "argv", words)
         patch.setattr(sys, "path", [*sys.path])
         patch.setattr(logging.getLogger("autohop"), "handlers", [])
+        patch.setattr(logging.getLogger("autohop"), "propagate", True)
         for name, value in variables.items():
             patch.setenv(name, value)
         try:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 import threading
@@ -62,18 +63,18 @@ def documents():
 def served(model, paths=None, policy=None, workers=2, queue=8, embedder="none", **options):
     """Yields a client of it."""
     policy, paths = policy or Policy(), [documents()] if paths is None else paths
-    pipeline = assemble({"model": model, "top_k": 1} | options)
+    pipeline = assemble({"model": model, "top_k": 1, "checker": "words"} | options)
     with Index("index", embedder=embedder) as index:
         for path in paths:
             index.add(path, embed=False)
         with (
             closing(Documents(index, paths, "hybrid")) as served,
             closing(Service(served, pipeline, workers, queue)) as service,
-            listener.bound("127.0.0.1", 0, policy) as socket,
-            httpx.Client(base_url=listener.url(socket), trust_env=False, timeout=60) as client,
+            listener.bound("127.0.0.1", 0, policy) as port,
+            httpx.Client(base_url=listener.url(port), trust_env=False, timeout=60) as client,
         ):
             server = uvicorn.Server(uvicorn.Config(app.create(service, policy), log_config=None))
-            (thread := threading.Thread(target=server.run, args=([socket],))).start()
+            (thread := threading.Thread(target=server.run, args=([port],))).start()
             try:
                 yield client
             finally:
@@ -96,6 +97,16 @@ def command(*arguments, **variables):
             yield p, line.split()[-1]
         finally:
             p.terminate()
+
+
+def begin(client, path, body):
+    """A request whose reply is never read."""
+    connection = socket.create_connection((client.base_url.host, client.base_url.port))
+    head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+    head += "Accept: application/json, text/event-stream\r\n"
+    connection.sendall(f"{head}Content-Length: {len(json.dumps(body))}\r\n\r\n".encode())
+    connection.sendall(json.dumps(body).encode())
+    return connection
 
 
 def events(response):

@@ -12,7 +12,7 @@ import httpx
 import pytest
 from fake_server import says
 from scripted import QUESTION, Scripted
-from served import TWO_HOPS, Endless, command, documents, events, served, until
+from served import TWO_HOPS, Endless, begin, command, documents, events, served, until
 
 from autohop import Index
 from autohop.errors import ModelError
@@ -214,16 +214,6 @@ def test_bodies_have_limits(monkeypatch):
         assert client.post("/ask", content=iter([b" " * 600] * 2)).status_code == 413
         assert upload(client, "a.txt", "word " * 500).status_code == 201
         assert upload(client, "b.txt", "word " * 1000).status_code == 413
-
-
-def begin(client, path, body):
-    """A request whose reply is never read."""
-    connection = socket.create_connection((client.base_url.host, client.base_url.port))
-    head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
-    head += "Accept: application/json, text/event-stream\r\n"
-    connection.sendall(f"{head}Content-Length: {len(json.dumps(body))}\r\n\r\n".encode())
-    connection.sendall(json.dumps(body).encode())
-    return connection
 
 
 @pytest.mark.parametrize(

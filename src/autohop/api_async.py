@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from typing import Any, Unpack, cast
 
+from autohop import waiting
 from autohop.api import Options, stream
 from autohop.background import relayed
 from autohop.reasoning.events import Event
@@ -22,15 +23,15 @@ async def stream_async(
 ) -> AsyncGenerator[Event, None]:
     """As `stream`, and the retriever may be async too. Cancelling the task stops the work."""
     is_function = callable(retriever) and not isinstance(retriever, Browsable)
-    search: Any = _awaiting(cast(Retriever, retriever)) if is_function else retriever
+    search: Any = _Awaiting(cast(Retriever, retriever)) if is_function else retriever
 
     def produce(left: threading.Event) -> Iterator[Event]:
-        options["cancel"] = options.get("cancel") or left
+        options["cancel"] = left
         return stream(question, search, **options)
 
     thread = ThreadPoolExecutor(1)
     try:
-        async with aclosing(relayed(produce, thread)) as events:
+        async with aclosing(relayed(produce, thread, options.get("cancel"))) as events:
             async for event in events:
                 yield event
     finally:
@@ -45,16 +46,23 @@ async def ask_async(
     return cast(Answer, events[-1])
 
 
-def _awaiting(retriever: Retriever) -> Retriever:
+class _Awaiting:
     """What a retriever leaves to be awaited runs on the caller's loop, where its clients live."""
-    loop = asyncio.get_running_loop()
 
-    async def awaited(hits: Awaitable[Iterable[Hit]]) -> Iterable[Hit]:
-        return await hits
+    any_thread = True
 
-    def search(query: str, k: int) -> Iterable[Hit]:
-        if inspect.isawaitable(hits := call(retriever, query, k)):
-            return asyncio.run_coroutine_threadsafe(awaited(hits), loop).result()
-        return hits
+    def __init__(self, retriever: Retriever) -> None:
+        self._retriever, self._loop = retriever, asyncio.get_running_loop()
 
-    return search
+    def __call__(self, query: str, k: int) -> Iterable[Hit]:
+        if not inspect.isawaitable(hits := call(self._retriever, query, k)):
+            return hits
+        pending = asyncio.run_coroutine_threadsafe(_awaited(hits), self._loop)
+        try:
+            return waiting.current().result(pending)
+        finally:
+            pending.cancel()
+
+
+async def _awaited(hits: Awaitable[Iterable[Hit]]) -> Iterable[Hit]:
+    return await hits

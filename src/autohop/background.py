@@ -5,30 +5,48 @@ import threading
 from collections.abc import AsyncGenerator, Callable, Iterable
 from concurrent.futures import Executor
 from contextvars import copy_context
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 T = TypeVar("T")
-Producer = Callable[[threading.Event], Iterable[T]]
-"""It is given an event that is set once nobody wants its items any more."""
 
 
-async def relayed(produce: Producer[T], threads: Executor) -> AsyncGenerator[T, None]:
+class Listener(threading.Event, Generic[T]):
+    """It is set once nobody wants the items any more. Any thread may `send` it one."""
+
+    def __init__(self, cancel: threading.Event | None) -> None:
+        super().__init__()
+        self._loop, self._cancel = asyncio.get_running_loop(), cancel
+        self.arrivals: asyncio.Queue[tuple[T] | None] = asyncio.Queue()
+
+    def is_set(self) -> bool:
+        return super().is_set() or bool(self._cancel and self._cancel.is_set())
+
+    def send(self, item: T) -> bool:
+        """Whether anybody was there. After a `cancel` they still want the last items."""
+        if is_there := not super().is_set():
+            self._loop.call_soon_threadsafe(self.arrivals.put_nowait, (item,))
+        return is_there
+
+
+async def relayed(
+    produce: Callable[[Listener[T]], Iterable[T]],
+    threads: Executor,
+    cancel: threading.Event | None = None,
+) -> AsyncGenerator[T, None]:
     """What `produce` yields or raises. Leaving early stops it, or keeps it from starting."""
-    loop, left = asyncio.get_running_loop(), threading.Event()
-    arrivals: asyncio.Queue[tuple[T] | None] = asyncio.Queue()
+    listener = Listener[T](cancel)
 
     def work() -> None:
-        for item in produce(left):
-            if left.is_set():
+        for item in produce(listener):
+            if not listener.send(item):
                 return
-            loop.call_soon_threadsafe(arrivals.put_nowait, (item,))
 
-    job = loop.run_in_executor(threads, copy_context().run, work)
-    job.add_done_callback(lambda _: arrivals.put_nowait(None))
+    job = asyncio.get_running_loop().run_in_executor(threads, copy_context().run, work)
+    job.add_done_callback(lambda _: listener.arrivals.put_nowait(None))
     try:
-        while arrival := await arrivals.get():
+        while arrival := await listener.arrivals.get():
             yield arrival[0]
         await job
     finally:
-        left.set()
+        listener.set()
         job.cancel()

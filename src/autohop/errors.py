@@ -17,6 +17,14 @@ class Unreadable(AutohopError):
     """The fault lies with one file, and not with the index or the machine."""
 
 
+class StoreError(AutohopError):
+    """The index's file or cluster failed."""
+
+
+class DiskError(StoreError):
+    """The disk is full, or failed."""
+
+
 class ModelError(AutohopError):
     """A model could not be loaded or reached, or refused a request."""
 
@@ -34,6 +42,9 @@ class Stopped(Exception):
 
     def __init__(self, reason: Literal["deadline", "cancelled"]) -> None:
         self.reason = reason
+
+    def __str__(self) -> str:
+        return "the deadline passed" if self.reason == "deadline" else "it was cancelled"
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from os import PathLike
 
+from autohop import tracing
 from autohop.config import Answering, Config, complete
 from autohop.errors import UsageError
 from autohop.grounding.checker import Checker
@@ -21,9 +22,12 @@ from autohop.reasoning.events import Event
 from autohop.reasoning.follow_up import History, following
 from autohop.reasoning.loop import run
 from autohop.reasoning.referee import Budget
+from autohop.reasoning.trace import Answer
 from autohop.reasoning.writer import Writer
 from autohop.search.reranker import Reranked, Reranker
 from autohop.search.retriever import AnyRetriever, Browsable, Retriever, as_function
+from autohop.text import clean
+from autohop.waiting import OnRetry
 
 _WANTS_PROSE = re.compile(
     r"^(?:please |can you )?(?:why|explain|describe|list|summari[sz]e|outline)\b"
@@ -69,13 +73,15 @@ class Pipeline:
         checker = self.checker if self.dialect.is_chat else WordChecker()
         return self.dialect(Briefing(checker, self.short, can_read, prompt, bar, calibration))
 
-    def new_meter(self, cancel: threading.Event | None) -> Meter:
-        return Meter(self.model, self.config["deadline"], cancel)
+    def new_meter(self, cancel: threading.Event | None, on_retry: OnRetry | None = None) -> Meter:
+        return Meter(self.model, self.config["deadline"], cancel, on_retry)
 
-    def new_writer(self, cancel: threading.Event | None) -> Writer | None:
+    def new_writer(
+        self, cancel: threading.Event | None, on_retry: OnRetry | None = None
+    ) -> Writer | None:
         if not self.writer:
             return None
-        meter = Meter(self.writer, self.config["deadline"], cancel)
+        meter = Meter(self.writer, self.config["deadline"], cancel, on_retry)
         return Writer(meter, self.checker, self.config["recall"], self.short)
 
     def stream(
@@ -84,6 +90,7 @@ class Pipeline:
         retriever: AnyRetriever,
         history: History = (),
         cancel: threading.Event | None = None,
+        on_retry: OnRetry | None = None,
     ) -> Iterator[Event]:
         if self.dialect.is_terse and not self.writer and _WANTS_PROSE.search(question):
             logging.getLogger("autohop").warning(
@@ -93,15 +100,29 @@ class Pipeline:
         search = self.retriever(retriever)
         browser = retriever if isinstance(retriever, Browsable) and self.dialect.is_chat else None
         dialect = self.new_dialect(can_read=bool(browser))
-        model, writer = self.new_meter(cancel), self.new_writer(cancel)
+        model, writer = self.new_meter(cancel, on_retry), self.new_writer(cancel, on_retry)
+        # A caller's own code may hold what belongs to its thread, such as a database connection.
+        any_thread = getattr(retriever, "any_thread", False)
 
         def answer(question: str) -> Iterator[Event]:
-            events = run(question, search, model, dialect, self.budget, browser)
+            events = run(question, search, model, dialect, self.budget, browser, any_thread)
             return writer.written_up(events, question) if writer else events
 
         if history and self.takes_follow_ups:
-            return following(history, question, writer.model if writer else model, answer)
-        return answer(question)
+            said = [(clean(asked), clean(answered)) for asked, answered in history]
+            return _traced(following(said, question, writer.model if writer else model, answer))
+        return _traced(answer(question))
+
+
+def _traced(events: Iterator[Event]) -> Iterator[Event]:
+    with tracing.span("question") as span:
+        for event in tracing.under(span, events):
+            if isinstance(event, Answer):
+                span.set_attribute("autohop.stop_reason", event.stop_reason)
+                span.set_attribute("autohop.grounded", event.grounded)
+                if event.error:
+                    tracing.failed(span)
+            yield event
 
 
 def assemble(

@@ -14,7 +14,7 @@ from autohop.cli import options
 from autohop.cli.indexing import Globs, updated
 from autohop.cli.options import Flags, flattened
 from autohop.config import Config
-from autohop.errors import AutohopError
+from autohop.errors import AutohopError, Stopped
 
 if TYPE_CHECKING:
     from autohop.search.index.index import Index
@@ -41,9 +41,10 @@ def ask(
     question = check_question(question)
     with updated(paths or [], globs, config) as index:
         index.check_filled()
-        mode = _ready_mode(index, config["search"], may_embed=bool(paths))
+        mode = _ready_mode(index, config, may_embed=bool(paths))
         view = index.view(mode=mode, within=paths or (), source=source or ())
-        answer = display.follow(assemble(config).stream(question, view, (), _cancel_on_interrupt()))
+        events = assemble(config).stream(question, view, (), _cancel_on_interrupt(), _tell_retry)
+        answer = display.follow(events)
     if json:
         display.print_json(answer.to_dict())
     elif not answer.error:
@@ -73,10 +74,11 @@ def search(
         display.print_hits(hits)
 
 
-def _ready_mode(
-    index: "Index", wanted: defaults.SearchMode, may_embed: bool
-) -> defaults.SearchMode:
+def _ready_mode(index: "Index", config: Config, may_embed: bool) -> defaults.SearchMode:
     """Embed what is new, unless that would be a long wait and keywords can stand in."""
+    from autohop.waiting import Watch
+
+    wanted = config["search"]
     waiting = 0 if wanted == "keyword" else index.count_unembedded()
     if wanted == "hybrid" and waiting > defaults.WORTH_WAITING_FOR:
         logging.getLogger("autohop").warning(
@@ -86,8 +88,16 @@ def _ready_mode(
         )
         return "keyword"
     if may_embed and wanted != "keyword":
-        index.embed()
+        try:
+            with Watch(config["deadline"]).applied():
+                index.embed()
+        except Stopped as stop:
+            raise AutohopError("the deadline passed while waiting for the embedder") from stop
     return wanted
+
+
+def _tell_retry(cause: str, seconds: float) -> None:
+    logging.getLogger("autohop").warning("%s; trying again in %.1f s", cause, seconds)
 
 
 def _cancel_on_interrupt() -> threading.Event:

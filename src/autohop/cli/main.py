@@ -82,7 +82,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    logging.getLogger("autohop").handlers = [_Warnings()]
+    log = logging.getLogger("autohop")
+    log.handlers, log.propagate = [_Warnings()], False  # MCP's SDK gives the root a handler.
     try:
         app(prog_name="autohop")
     except AutohopError as error:

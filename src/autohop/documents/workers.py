@@ -15,6 +15,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from queue import SimpleQueue
+from typing import BinaryIO
 
 from autohop.documents import limits
 from autohop.documents.formats import read_document
@@ -124,9 +125,21 @@ def _start() -> "subprocess.Popen[bytes]":
     return process
 
 
+def _listen(requests: BinaryIO, paths: SimpleQueue[Path]) -> None:
+    """The input ends with the parent, and then so does this process, even in mid-file."""
+    with suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            paths.put(pickle.load(requests))
+    with suppress(AttributeError):
+        os.killpg(os.getpid(), signal.SIGKILL)
+    os._exit(1)
+
+
 def serve() -> None:
-    """The worker's side. It ends when its input does, and so with its parent."""
-    replies = os.fdopen(os.dup(1), "wb")
+    """The worker's side."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # On Windows, a library can't be loaded while another thread reads standard input.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # What a library prints mustn't get among the replies.
     sys.setrecursionlimit(10 * limits.NESTING)
     spoke = 0.0
@@ -141,9 +154,11 @@ def serve() -> None:
         if time.monotonic() - spoke > 1:
             send(None)
 
+    paths: SimpleQueue[Path] = SimpleQueue()
+    threading.Thread(target=_listen, args=[requests, paths], daemon=True).start()
     send(None)
     while True:
-        path = pickle.load(sys.stdin.buffer)
+        path = paths.get()
         try:
             document, passages = read_document(path, alive), []
             for passage in split(document, path):

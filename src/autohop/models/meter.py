@@ -8,8 +8,9 @@ from dataclasses import replace
 from threading import Event
 from typing import TypeVar
 
-from autohop.errors import Stopped
+from autohop import tracing
 from autohop.models.model import Model, Reply, Request
+from autohop.waiting import OnRetry, Watch
 
 T = TypeVar("T")
 
@@ -26,14 +27,16 @@ def drain(stream: Generator[object, None, T]) -> T:
 
 class Meter:
     def __init__(
-        self, model: Model, deadline: float | None = None, cancel: Event | None = None
+        self,
+        model: Model,
+        deadline: float | None = None,
+        cancel: Event | None = None,
+        on_retry: OnRetry | None = None,
     ) -> None:
-        self._cancel = cancel
         self._model = model
-        self._deadline = deadline
-        self._started = time.monotonic()
+        self.watch = Watch(deadline, cancel, on_retry)
         self._replies: list[Reply] = []
-        self.count_tokens = model.count_tokens
+        self.count_tokens, self.time_left = model.count_tokens, self.watch.time_left
 
     @property
     def context_size(self) -> int:
@@ -48,27 +51,23 @@ class Meter:
         meter._model = larger
         return meter
 
-    def time_left(self) -> float | None:
-        """Seconds until the deadline. Raises `Stopped` when the question has to end."""
-        if self._cancel and self._cancel.is_set():
-            raise Stopped("cancelled")
-        if self._deadline is None:
-            return None
-        if (left := self._started + self._deadline - time.monotonic()) <= 0:
-            raise Stopped("deadline")
-        return left
-
     def stream(
         self, request: Request, show: Callable[[str], Iterable[T]]
     ) -> Generator[T, None, Reply]:
         """Yield what `show` makes of each piece of text, then return the reply."""
-        with closing(self._model.stream(replace(request, timeout=self.time_left()))) as pieces:
+        request = replace(request, timeout=self.time_left())
+        with (
+            tracing.span("model") as span,
+            closing(self.watch.relay(self._model.stream(request))) as pieces,
+        ):
             while True:
                 try:
                     piece = next(pieces)
                 except StopIteration as stop:
                     reply: Reply = stop.value
                     self._replies.append(reply)
+                    span.set_attribute("gen_ai.usage.input_tokens", reply.input_tokens)
+                    span.set_attribute("gen_ai.usage.output_tokens", reply.output_tokens)
                     return reply
                 yield from show(piece)
                 self.time_left()
@@ -80,4 +79,4 @@ class Meter:
         """Tokens read, tokens written and seconds."""
         read = sum(reply.input_tokens for reply in self._replies)
         written = sum(reply.output_tokens for reply in self._replies)
-        return read, written, round(time.monotonic() - self._started, 3)
+        return read, written, round(time.monotonic() - self.watch.started, 3)

@@ -3,8 +3,9 @@
 from collections.abc import Generator, Iterator
 from dataclasses import replace
 
+from autohop import tracing
 from autohop.documents.passage import Passage
-from autohop.errors import ModelError, Stopped
+from autohop.errors import ModelError, Stopped, StoreError
 from autohop.grounding.checker import citations_of
 from autohop.models.meter import Meter
 from autohop.reasoning.actions import Conclude, GiveUp, Lookup, Recall
@@ -25,33 +26,46 @@ def run(
     dialect: Dialect,
     budget: Budget,
     browser: Browsable | None = None,
+    any_thread: bool = False,
 ) -> Iterator[Event]:
-    """Yield what happens as it happens. The last event is always the `Answer`."""
+    """Yield what happens as it happens. The last event is always the `Answer`.
+
+    If the search may run on `any_thread`, a stop doesn't wait for it.
+    """
     referee = Referee(Trace(question), model, dialect, budget)
     room = model.context_size  # That many characters fill about a third of it.
     lookups = Lookups(retriever, browser, budget.top_k, dialect.remembers_passages, room)
-    ending: Ending | None = None
-    error = None
+    turns, error = _turns(referee, lookups, model, dialect), None
     try:
-        while ending is None:
-            thought, action = yield from referee.next_action()
-            if isinstance(action, Lookup):
-                yield Searching(action.query[:MAX_QUERY_CHARS])
-                step = lookups.step(action, referee.trace)
-                yield Found(step.passages)
-            elif isinstance(action, Recall):
-                step = yield from _recall(action.query, referee.trace, model, dialect)
-            else:
-                step, ending = Step("answer", ""), action
-            referee.trace = referee.trace.then(replace(step, reasoning=thought))
+        ending = yield from (model.watch.relay(turns) if any_thread else turns)
     except Stopped as stop:
         ending = stop.reason
-    except ModelError as failure:
+    except (ModelError, StoreError) as failure:
         ending, error = "error", str(failure)
     if isinstance(ending := referee.best(ending), Conclude):
         unread = lookups.unread(ending, referee.trace)
         ending, error = replace(ending, incomplete=ending.incomplete + unread), None
     yield result(ending, error, referee.trace, model)
+
+
+def _turns(
+    referee: Referee, lookups: Lookups, model: Meter, dialect: Dialect
+) -> Generator[Event, None, Ending]:
+    ending: Ending | None = None
+    while ending is None:
+        thought, action = yield from referee.next_action()
+        if isinstance(action, Lookup):
+            yield Searching(action.query[:MAX_QUERY_CHARS])
+            with model.watch.applied(), tracing.span("search") as span:
+                step = lookups.step(action, referee.trace)
+                span.set_attribute("autohop.passages", len(step.passages))
+            yield Found(step.passages)
+        elif isinstance(action, Recall):
+            step = yield from _recall(action.query, referee.trace, model, dialect)
+        else:
+            step, ending = Step("answer", ""), action
+        referee.trace = referee.trace.then(replace(step, reasoning=thought))
+    return ending
 
 
 def _recall(

@@ -38,7 +38,8 @@ class Writer:
         if not trace.passages() or draft.stop_reason in _CUT_OFF:
             return draft
         try:
-            final = result(self._ending(trace), None, trace, self.model)
+            ending = self.model.watch.call(lambda: self._ending(trace))
+            final = result(ending, None, trace, self.model)
         except Stopped as stop:
             final = result(stop.reason, None, trace, self.model)
         except ModelError as failure:

@@ -1,5 +1,6 @@
 """Who may send a request and how large it may be, decided before its body is read."""
 
+import asyncio
 import hmac
 import socket
 from collections.abc import Iterable
@@ -52,8 +53,12 @@ class Guard:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
 
+        has_replied = False
+
         async def send_marked(message: Message) -> None:
+            nonlocal has_replied
             if message["type"] == "http.response.start":
+                has_replied = True
                 content = _CONTENT + _SWAGGER * (scope["path"] == "/docs")
                 MutableHeaders(scope=message).update(
                     _HEADERS | {"Content-Security-Policy": content}
@@ -63,7 +68,11 @@ class Guard:
         is_upload = (scope["method"], scope["path"]) == ("POST", "/documents")
         limit = FILE_BYTES if is_upload else BODY_BYTES
         handler = self._refusal(scope, limit) or RequestBodyLimitMiddleware(self._app, limit)
-        await handler(scope, receive, send_marked)
+        try:
+            await handler(scope, receive, send_marked)
+        except asyncio.CancelledError:  # A shutdown has waited long enough.
+            if not has_replied:
+                await refusal(503, "the server is shutting down")(scope, receive, send_marked)
 
     def _refusal(self, scope: Scope, limit: int) -> JSONResponse | None:
         """A page elsewhere can point its own name at this machine, so `Host` has to be known."""

@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import threading
 from ipaddress import ip_address
 
 import uvicorn
@@ -10,6 +11,9 @@ from starlette.types import ASGIApp
 
 from autohop.errors import AutohopError, UsageError
 from autohop.server.guard import Policy
+
+GRACE_SECONDS = 10
+_CLEAN_UP_SECONDS = 5
 
 
 def bound(host: str, port: int, policy: Policy) -> socket.socket:
@@ -37,8 +41,19 @@ def url(listener: socket.socket) -> str:
 
 
 def run(app: ASGIApp, listener: socket.socket) -> None:
-    """SIGTERM or Ctrl-C lets the requests that have begun finish. No request is logged."""
-    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False, ws="none"))
+    """SIGTERM or Ctrl-C gives the requests that have begun a while to finish. None is logged."""
+    config = uvicorn.Config(
+        app,
+        log_level="warning",
+        access_log=False,
+        ws="none",
+        timeout_graceful_shutdown=GRACE_SECONDS,
+    )
+    server = uvicorn.Server(config)
     for each in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises it again when it has drained.
         signal.signal(each, server.handle_exit)
     server.run([listener])
+    # A file may still be being read or stored. The index survives that, as it does a kill.
+    last_resort = threading.Timer(_CLEAN_UP_SECONDS, os._exit, [0])
+    last_resort.daemon = True
+    last_resort.start()

@@ -13,7 +13,7 @@ from pydantic import Field
 from starlette.exceptions import HTTPException
 
 from autohop.documents.passage import Passage
-from autohop.errors import AutohopError, ModelError
+from autohop.errors import AutohopError, ModelError, Stopped
 from autohop.grounding.checker import Citation
 from autohop.reasoning.actions import Form
 from autohop.reasoning.events import Searching
@@ -100,5 +100,5 @@ def _listed(source: Source) -> Globs:
 def _named_errors() -> Iterator[None]:
     try:
         yield
-    except (AutohopError, HTTPException) as error:
+    except (AutohopError, HTTPException, Stopped) as error:
         raise ToolError(str(error)) from error

@@ -11,7 +11,15 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, StreamingResponse
 from starlette.exceptions import HTTPException
 
-from autohop.errors import AutohopError, ModelError, Unreadable, UsageError
+from autohop.errors import (
+    AutohopError,
+    DiskError,
+    ModelError,
+    Stopped,
+    StoreError,
+    Unreadable,
+    UsageError,
+)
 from autohop.reasoning.trace import Answer
 from autohop.server.documents import Missing
 from autohop.server.pool import Busy
@@ -27,6 +35,9 @@ _STATUSES: dict[type[Exception], int] = {
     Unreadable: 422,
     Busy: 429,
     ModelError: 502,
+    DiskError: 507,
+    StoreError: 503,
+    Stopped: 504,
     AutohopError: 409,
     OSError: 507,
 }
@@ -50,6 +61,8 @@ def refusal(status: int, message: str, headers: dict[str, str] | None = None) ->
 
 
 async def failed(_: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, HTTPException) and isinstance(error.__cause__, OSError):
+        error = error.__cause__  # FastAPI blames the body when there is no room to spool it.
     if isinstance(error, HTTPException):
         return refusal(error.status_code, error.detail, dict(error.headers or {}))
     if isinstance(error, RequestValidationError):

@@ -12,11 +12,10 @@ from fastapi.responses import JSONResponse
 
 from autohop.documents.passage import Passage
 from autohop.reasoning import events, wording
-from autohop.reasoning.events import Event
 from autohop.reasoning.trace import Answer
 from autohop.search.index.catalogue import Entry, Excerpt
 from autohop.server.replies import EVENT_STREAM, last_of, sse, streamed, unless_left
-from autohop.server.service import AskRequest, Query, Service, Started
+from autohop.server.service import AskRequest, Happening, Query, Retrying, Service
 
 _EVENT_NAMES: dict[type, str] = {
     events.Reasoning: "reasoning",
@@ -25,6 +24,7 @@ _EVENT_NAMES: dict[type, str] = {
     events.Noted: "noted",
     events.Recalled: "recalled",
     events.Corrected: "corrected",
+    Retrying: "retrying",
     Answer: "answer",
 }
 
@@ -68,7 +68,7 @@ def asking(service: Service) -> APIRouter:
     @router.post("/ask", response_model=Result, responses={200: {"content": {EVENT_STREAM: {}}}})
     async def ask(question: AskRequest, request: Request) -> Response:
         """Answer a question. With `stream`, the events are `started`, `reasoning`, `searching`,
-        `found`, `noted`, `recalled` and `corrected`, and at the end `answer` or `error`."""
+        `found`, `noted`, `recalled`, `corrected` and `retrying`, and last `answer` or `error`."""
         steps = service.ask(question)
         if not question.stream and request.headers.get("accept") != EVENT_STREAM:
             return JSONResponse(_fields(await unless_left(request, last_of(steps))))
@@ -117,7 +117,7 @@ def managing(service: Service) -> APIRouter:
                 page, len(matching), sum(e.passages for e in every), documents.unembedded()
             )
 
-        return await service.lookups.run(listing)
+        return await service.look_up(listing)
 
     @router.post("/documents", status_code=201)
     async def upload(file: UploadFile) -> Document:
@@ -134,12 +134,12 @@ def managing(service: Service) -> APIRouter:
     @router.get("/passage")
     async def passage(source: str, id: str) -> Excerpt:
         """A passage in its document, from the text that the index holds."""
-        return await service.lookups.run(documents.excerpt, source, id)
+        return await service.look_up(lambda: documents.excerpt(source, id))
 
     return router
 
 
-def _fields(event: Started | Event) -> dict[str, Any]:
+def _fields(event: Happening) -> dict[str, Any]:
     if isinstance(event, Answer):
         return event.to_dict() | {"markdown": wording.markdown(event)}
     return asdict(event)

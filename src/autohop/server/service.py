@@ -1,13 +1,13 @@
 """What every interface asks of a server: answers and searches, each kind in a queue of its own."""
 
-import threading
-from collections.abc import AsyncGenerator, Iterator, Sequence
+from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from autohop.background import relayed
+from autohop import waiting
+from autohop.background import Listener, relayed
 from autohop.config import OPTIONS, Option
 from autohop.defaults import SearchMode
 from autohop.documents.passage import Passage
@@ -16,7 +16,9 @@ from autohop.reasoning.events import Event
 from autohop.search.retriever import MAX_QUERY_CHARS, check_question
 from autohop.server.documents import Documents
 from autohop.server.pool import BoundedPool
+from autohop.waiting import Watch
 
+T = TypeVar("T")
 Text = Annotated[str, Field(min_length=1, max_length=MAX_QUERY_CHARS)]
 Globs = Annotated[
     Annotated[list[Text], Field(max_length=100)] | None,
@@ -76,27 +78,44 @@ class Started:
     search: SearchMode
 
 
-Events = AsyncGenerator[Started | Event, None]
+@dataclass(frozen=True)
+class Retrying:
+    """A model's server has failed, and is tried again in so many `seconds`."""
+
+    cause: str
+    seconds: float
+
+
+Happening = Started | Retrying | Event
+Events = AsyncGenerator[Happening, None]
 
 
 class Service:
     def __init__(self, documents: Documents, pipeline: Pipeline, workers: int, queue: int) -> None:
         self.documents, self.pipeline = documents, pipeline
         self.questions = BoundedPool("questions", workers, queue)
-        self.lookups = BoundedPool("searches", 4, 256)
+        self._lookups = BoundedPool("searches", 4, 256)
         self.changes = BoundedPool("uploads and removals", 1, 16)
 
     def ask(self, asked: AskRequest) -> Events:
         """Whatever is wrong with the question is raised before the first event."""
 
-        def produce(left: threading.Event) -> Iterator[Started | Event]:
-            view = self.documents.view(asked.search, asked.source, asked.where)
+        def produce(listener: Listener[Happening]) -> Iterator[Happening]:
             chosen: Any = asked.model_dump(include={*_PER_REQUEST}, exclude_none=True)
             deadlines = filter(None, (chosen.get("deadline"), self.pipeline.config["deadline"]))
             chosen["deadline"] = min(deadlines, default=None)
             pipeline = replace(self.pipeline, config=self.pipeline.config | chosen)
             history = [(each.question, each.answer) for each in asked.history]
-            events = pipeline.stream(check_question(asked.question), view, history, left)
+            view = Watch(chosen["deadline"], listener).call(
+                lambda: self.documents.view(asked.search, asked.source, asked.where)
+            )
+            events = pipeline.stream(
+                check_question(asked.question),
+                view,
+                history,
+                listener,
+                lambda cause, seconds: listener.send(Retrying(cause, seconds)),
+            )
             yield Started(view.mode)
             yield from events
 
@@ -109,12 +128,26 @@ class Service:
     async def search_many(
         self, queries: Sequence[str], k: int, narrowing: Narrowing
     ) -> list[list[Passage]]:
-        def produce(_: threading.Event) -> Iterator[list[Passage]]:
+        def search() -> list[list[Passage]]:
             view = self.documents.view(narrowing.search, narrowing.source, narrowing.where)
-            return (view(query, k) if query else [] for query in queries)
+            found = []
+            for query in queries:
+                waiting.current().time_left()
+                found.append(view(query, k) if query else [])
+            return found
 
-        return [hits async for hits in relayed(produce, self.lookups)]
+        return await self.look_up(search, len(queries))
+
+    async def look_up(self, work: Callable[[], T], searches: int = 1) -> T:
+        """Each search has as long as a question. A client that leaves frees the worker."""
+        deadline = self.pipeline.config["deadline"]
+
+        def produce(listener: Listener[T]) -> list[T]:
+            return [Watch(deadline and deadline * max(searches, 1), listener).call(work)]
+
+        [result] = [each async for each in relayed(produce, self._lookups)]
+        return result
 
     def close(self) -> None:
-        for pool in (self.questions, self.lookups, self.changes):
-            pool.shutdown()
+        for pool in (self.questions, self._lookups, self.changes):
+            pool.shutdown(cancel_futures=True)

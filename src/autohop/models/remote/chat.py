@@ -64,7 +64,7 @@ class ServerModel:
                     and _OVERLOADED.search(refusal.said)
                     and overloads < RETRIES
                 ):
-                    pause(backoff(overloads), end)
+                    pause(backoff(overloads), end, str(refusal))
                     overloads += 1
                 elif not self._learned(refusal, request, body):
                     raise

@@ -14,7 +14,9 @@ from typing import Any
 
 import httpx
 
+from autohop import waiting
 from autohop.errors import ModelError, Stopped, UsageError
+from autohop.models.remote.connections import LOOPBACK, client
 from autohop.text import one_line
 
 RETRIES = 4
@@ -25,12 +27,10 @@ _PROVIDERS = {
     "anthropic": ("ANTHROPIC_BASE_URL", "https://api.anthropic.com", "ANTHROPIC_API_KEY"),
     "ollama": ("OLLAMA_HOST", "http://127.0.0.1:11434", "OLLAMA_API_KEY"),
 }
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _LISTENING = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 """OLLAMA_HOST is also where that server listens."""
 _LASTING = re.compile("insufficient_quota|tools param requires")
 """llama.cpp answers 500 to tools that it wasn't started for."""
-_NO_PROXY = dict.fromkeys(("all://localhost", "all://127.0.0.1", "all://[::1]"))
 
 
 class Refused(ModelError):
@@ -58,7 +58,7 @@ class Endpoint:
     @cached_property
     def _client(self) -> httpx.Client:
         """It keeps its connections open from one request to the next."""
-        return httpx.Client(headers=self.headers, mounts=_NO_PROXY)
+        return client(self.url, self.headers)
 
     @contextmanager
     def post(
@@ -79,13 +79,15 @@ class Endpoint:
                     response.read()
                 if (wait := _wait(response, attempt)) is None:
                     raise self.refusal(response.status_code, response.text)
-                pause(wait, end)
+                pause(wait, end, f"{self} answered {response.status_code}")
         except httpx.HTTPError as error:
             if time.monotonic() >= end:
                 raise Stopped("deadline") from error
             cause = self._safe(str(error)) or type(error).__name__
             if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
                 raise ModelError(f"can't reach {self}: {cause}. Is the server running?") from error
+            if isinstance(error, httpx.ReadTimeout):
+                raise ModelError(f"{self} sent nothing for {_SILENCE} s") from error
             raise ModelError(f"lost the connection to {self}: {cause}") from error
 
     def _send(self, request: httpx.Request) -> httpx.Response:
@@ -107,11 +109,15 @@ class Endpoint:
         return one_line(text.replace(self.key, "***") if len(self.key) > 7 else text)[:400]
 
 
-def pause(seconds: float, end: float) -> None:
+def pause(seconds: float, end: float, cause: str) -> None:
     """Wait before another try, unless that would pass the deadline `end`."""
     if time.monotonic() + seconds >= end:
         raise Stopped("deadline")
-    time.sleep(seconds)
+    watch = waiting.current()
+    watch.time_left()
+    if watch.on_retry:
+        watch.on_retry(cause, seconds)
+    watch.sleep(seconds)
 
 
 def backoff(attempt: int) -> float:
@@ -123,7 +129,7 @@ def endpoint(provider: str, base_url: str | None = None) -> Endpoint:
     url_variable, default, key_variable = _PROVIDERS[provider]
     home = _url(os.environ.get(url_variable) or default, provider)
     url = _url(base_url, provider) if base_url else home
-    if os.environ.get("AUTOHOP_API_KEY") or url.host not in (home.host, *_LOOPBACK):
+    if os.environ.get("AUTOHOP_API_KEY") or url.host not in (home.host, *LOOPBACK):
         key_variable = "AUTOHOP_API_KEY"
     key = os.environ.get(key_variable, "").strip()
     if not (key.isascii() and key.isprintable()):

@@ -35,6 +35,8 @@ class Index:
     for a long embedding.
     """
 
+    any_thread = True
+
     def __init__(
         self, path: StrPath = INDEX, *, embedder: str | None = None, ray: str | None = None
     ) -> None:

@@ -35,6 +35,10 @@ class View:
     globs: Sequence[str]
     where: Where | None
 
+    @property
+    def any_thread(self) -> bool:
+        return not callable(self.where)
+
     def __call__(self, query: str, k: int) -> list[Passage]:
         query = check_query(query)
         if k < 1:

@@ -69,7 +69,7 @@ class Caches:
         shutil.rmtree(self._keywords, ignore_errors=True)
 
     def _state(self) -> object:
-        return self._db.execute("PRAGMA data_version").fetchall(), self._db.total_changes
+        return self._db.execute("PRAGMA data_version").fetchall()
 
     def _vectors(self, roots: Sequence[Path]) -> "Matrix":
         from autohop.search.stores.sqlite.matrix import BLOCK, Matrix

@@ -49,24 +49,24 @@ FORMAT_VERSION = len(_STEPS)
 
 def upgrade(db: sqlite3.Connection) -> None:
     """Bring a new or older file to the present version, in one transaction."""
-    if _version(db) == FORMAT_VERSION:
+    if version(db) == FORMAT_VERSION:
         return
     db.execute("PRAGMA journal_mode = WAL")
     with db:
         db.execute("BEGIN IMMEDIATE")
-        for statement in _statements("".join(_STEPS[_version(db) :])):
+        for statement in _statements("".join(_STEPS[version(db) :])):
             db.execute(statement)
         db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
-def _version(db: sqlite3.Connection) -> int:
-    [(version,)] = db.execute("PRAGMA user_version")
-    if version > FORMAT_VERSION:
+def version(db: sqlite3.Connection) -> int:
+    [(found,)] = db.execute("PRAGMA user_version")
+    if found > FORMAT_VERSION:
         raise Unreadable(
-            f"it has format version {version}, and this autohop reads up to {FORMAT_VERSION}: "
+            f"it has format version {found}, and this autohop reads up to {FORMAT_VERSION}: "
             "upgrade autohop"
         )
-    return int(version)
+    return int(found)
 
 
 def _statements(script: str) -> Iterator[str]:

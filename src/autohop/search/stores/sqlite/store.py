@@ -2,26 +2,22 @@
 
 import json
 import logging
-import sqlite3
-import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
 from autohop import defaults
 from autohop.documents.passage import Passage
 from autohop.documents.table import Table, packed, unpacked
-from autohop.errors import AutohopError, Unreadable
 from autohop.search.embedders import Vectors
 from autohop.search.index.sources import Source
-from autohop.search.stores.sqlite import schema
 from autohop.search.stores.sqlite.caches import Caches
 from autohop.search.stores.sqlite.conditions import below, in_scope
-from autohop.search.stores.store import FIELDS, KEYWORD_WEIGHTS, Scope, bigrams, digest
+from autohop.search.stores.sqlite.database import Database
+from autohop.search.stores.store import FIELDS, KEYWORD_WEIGHTS, Scope, digest
 from autohop.text import clean
 
 FILE_NAME = "index.sqlite"
@@ -32,25 +28,13 @@ log = logging.getLogger("autohop")
 class SqliteStore:
     def __init__(self, folder: Path) -> None:
         self._file = folder / FILE_NAME
-        self._lock = threading.RLock()
         folder.mkdir(parents=True, exist_ok=True)
-        with self._named_errors():
-            self._db = sqlite3.connect(self._file, timeout=60, check_same_thread=False)
-            self._db.create_function("bigrams", 1, bigrams, deterministic=True)
-            schema.upgrade(self._db)
-        self._query("PRAGMA foreign_keys = ON")
-        self._query("PRAGMA synchronous = NORMAL")
-        self._caches = Caches(self._db, folder)
+        self._db = Database(self._file)
+        self._query = self._db.query
+        self._caches = Caches(self._db.reader, folder)
 
     def close(self) -> None:
         self._db.close()
-
-    @contextmanager
-    def _named_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.Error, Unreadable) as error:
-            raise AutohopError(f"{self._file}: {error}") from error
 
     @contextmanager
     def lock(self, work: str) -> Iterator[None]:
@@ -67,21 +51,11 @@ class SqliteStore:
 
     def reading(self) -> AbstractContextManager[None]:
         """Everything inside sees one state of the index."""
-        return self._transaction("DEFERRED")
+        return self._db.transaction("reader", "DEFERRED")
 
     def writing(self) -> AbstractContextManager[None]:
         """Everything inside is stored whole or not at all."""
-        return self._transaction("IMMEDIATE")
-
-    @contextmanager
-    def _transaction(self, kind: str) -> Iterator[None]:
-        with self._lock, self._named_errors(), self._db:
-            self._db.execute(f"BEGIN {kind}")
-            yield
-
-    def _query(self, sql: str, *values: object) -> list[Any]:
-        with self._lock, self._named_errors():
-            return self._db.execute(sql, values).fetchall()
+        return self._db.transaction("writer", "IMMEDIATE")
 
     def embedder(self) -> str | None:
         rows = self._query("SELECT value FROM settings WHERE key = 'embedder'")
@@ -241,11 +215,12 @@ class SqliteStore:
         return self._caches.matrix(scope.roots).nearest(vector, limit, scope.labels)
 
     def refresh_caches(self) -> None:
-        with self.reading():
+        caches = Caches(self._db.writer, self._file.parent)
+        with self._db.transaction("writer", "DEFERRED"):
             if self.count_passages() < defaults.SHORTLIST_FROM:
-                self._caches.drop_postings()
+                caches.drop_postings()
             else:
-                self._caches.write_postings()
+                caches.write_postings()
 
     def bm25(
         self, terms: Iterable[str], limit: int, scope: Scope, by_name: bool = False

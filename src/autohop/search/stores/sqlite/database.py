@@ -1,0 +1,86 @@
+"""Connections to the index's file: one writes and one reads, so no search waits for a write."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any, Literal
+
+from autohop.errors import DiskError, StoreError, Unreadable
+from autohop.search.stores.sqlite import schema
+from autohop.search.stores.store import bigrams
+
+_OF_THE_DISK = ("SQLITE_FULL", "SQLITE_IOERR")
+Role = Literal["reader", "writer"]
+
+
+class Database:
+    def __init__(self, file: Path) -> None:
+        self._file, self._local = file, threading.local()
+        is_read_only = file.exists() and not all(os.access(p, os.W_OK) for p in (file, file.parent))
+        with self._named_errors():
+            if is_read_only:
+                self.reader = self.writer = _read_only(file)
+            else:
+                self.writer = _connect(file.as_uri())
+                schema.upgrade(self.writer)
+                self.reader = _connect(file.as_uri())
+        lock = threading.RLock()
+        self._sides = {
+            "reader": (self.reader, lock),
+            "writer": (self.writer, lock if is_read_only else threading.RLock()),
+        }
+
+    def close(self) -> None:
+        with suppress(sqlite3.ProgrammingError):  # It is closed already.
+            self.reader.interrupt()  # A stopped question may have left a search running.
+        for db, lock in self._sides.values():
+            with lock:
+                db.close()
+
+    @contextmanager
+    def transaction(self, role: Role, kind: str) -> Iterator[None]:
+        db, lock = self._sides[role]
+        with lock, self._named_errors(), db:
+            db.execute(f"BEGIN {kind}")
+            self._local.role = role
+            try:
+                yield
+            finally:
+                self._local.role = "reader"
+
+    def query(self, sql: str, *values: object) -> list[Any]:
+        """In this thread's transaction, if it has one."""
+        db, lock = self._sides[getattr(self._local, "role", "reader")]
+        with lock, self._named_errors():
+            return db.execute(sql, values).fetchall()
+
+    @contextmanager
+    def _named_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, Unreadable) as error:
+            is_disk = getattr(error, "sqlite_errorname", "").startswith(_OF_THE_DISK)
+            raise (DiskError if is_disk else StoreError)(f"{self._file}: {error}") from error
+
+
+def _connect(uri: str) -> sqlite3.Connection:
+    db = sqlite3.connect(uri, timeout=60, check_same_thread=False, uri=True)
+    db.create_function("bigrams", 1, bigrams, deterministic=True)
+    db.execute("PRAGMA foreign_keys = ON")
+    db.execute("PRAGMA synchronous = NORMAL")
+    return db
+
+
+def _read_only(file: Path) -> sqlite3.Connection:
+    """SQLite would want to make a log if there is none. An older format is upgraded in a copy."""
+    has_log = Path(f"{file}-wal").exists()
+    db = _connect(f"{file.as_uri()}?{'mode=ro' if has_log else 'immutable=1'}")
+    if schema.version(db) < schema.FORMAT_VERSION:
+        with closing(db) as old:
+            old.backup(db := _connect(""))
+        schema.upgrade(db)
+        db.execute("PRAGMA query_only = ON")
+    return db
