@@ -1,6 +1,8 @@
 """Each way in which model servers differ, played back by a fake one."""
 
 import json
+import os
+import socket
 import threading
 
 import pytest
@@ -320,3 +322,17 @@ def test_a_wrong_key_is_named_but_not_shown(server, monkeypatch):
     with pytest.raises(ModelError, match=r"refused the API key \(set OPENAI_API_KEY\).*: \*\*\*$"):
         reply(load_model("openai:m"))
     assert server.requests[0][1]["Authorization"] == "Bearer sk-very-secret"
+
+
+def test_a_socks_proxy_is_taken_and_a_wrong_one_is_named(server, monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    elsewhere = {"model": "openai:m", "base_url": "http://models.example"}
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("ALL_PROXY", f"socks5://127.0.0.1:{closed.getsockname()[1]}")
+        assert "can't reach" in ask(QUESTION, search, **elsewhere).error
+    monkeypatch.setenv("ALL_PROXY", "socks://127.0.0.1:1")
+    assert "ALL_PROXY is not" in ask(QUESTION, search, **elsewhere).error
+    server.responses = [says("Hello.")]
+    assert Meter(load_model("openai:m", base_url=server.url)).complete(REQUEST).text == "Hello."

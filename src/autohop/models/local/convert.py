@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import ml_dtypes  # noqa: F401  # It teaches NumPy bfloat16.
 import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
@@ -17,6 +18,7 @@ from tokenizers import Tokenizer
 from autohop import progress
 from autohop.cache import cache_entry
 from autohop.errors import ModelError
+from autohop.models.local import inventory
 from autohop.models.local.hub import fetch
 
 ADAPTER_FILE = "adapter_model.safetensors"
@@ -78,11 +80,11 @@ def converted(
     if adapter:
         stamps.append(hashlib.sha256((adapter / ADAPTER_FILE).read_bytes()).hexdigest())
     target = cache_entry("models", name, build.__name__, _LAYOUT, stamps)
-    if target.exists():
+    if inventory.is_whole(target):
         return target
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{target}.lock"):
-        if not target.exists():
+        if not inventory.is_whole(target):
             # Renamed when whole, so that an interrupted conversion is simply done again.
             partial = Path(f"{target}.partial")
             shutil.rmtree(partial, ignore_errors=True)
@@ -91,6 +93,8 @@ def converted(
                 _convert(fetch(name), adapter, build, partial, f"Converting {name} (once)")
             except (KeyError, SafetensorError) as error:
                 raise ModelError(f"can't read the weights of {name}: {error}") from error
+            inventory.record(partial)
+            shutil.rmtree(target, ignore_errors=True)
             partial.rename(target)
     return target
 

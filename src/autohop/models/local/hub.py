@@ -1,11 +1,21 @@
 """Model files, from a folder or from Hugging Face."""
 
+import json
 from pathlib import Path
+
+from safetensors import SafetensorError, safe_open
 
 from autohop.errors import ModelError
 from autohop.text import one_line
 
 _NEEDED = ("config.json", "model.safetensors", "tokenizer.json")
+_REVISIONS = {
+    "google/flan-t5-base": "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
+    "google/flan-t5-large": "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a",
+    "intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+}
+"""The adapter, its calibration and stored vectors all hold for these very weights."""
 
 
 def fetch(name: str) -> Path:
@@ -13,16 +23,33 @@ def fetch(name: str) -> Path:
     folder = Path(name) if Path(name).is_dir() else _download(name)
     if missing := [file for file in _NEEDED if not (folder / file).exists()]:
         raise ModelError(f"the model {name} has no {missing[0]}")
+    if damaged := [file for file in _NEEDED if _is_damaged(folder / file)]:
+        raise ModelError(f"can't read the weights of {name}: {damaged[0]} is damaged")
     return folder
 
 
 def _download(name: str) -> Path:
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
 
+    revision = _REVISIONS.get(name)
     try:
-        cached = [try_to_load_from_cache(name, file) for file in _NEEDED]
+        cached = [try_to_load_from_cache(name, file, revision=revision) for file in _NEEDED]
         if all(isinstance(file, str) for file in cached):
-            return Path(str(cached[0])).parent
-        return Path(snapshot_download(name, allow_patterns=[*_NEEDED, "1_Pooling/config.json"]))
+            folder = Path(str(cached[0])).parent
+        else:
+            wanted = [*_NEEDED, "1_Pooling/config.json"]
+            folder = Path(snapshot_download(name, revision=revision, allow_patterns=wanted))
+        for file in _NEEDED:
+            if (folder / file).exists() and _is_damaged(folder / file):
+                hf_hub_download(name, file, revision=folder.name, force_download=True)
     except Exception as error:  # The hub's client raises its own errors and its HTTP library's.
         raise ModelError(f"can't download the model {name}: {one_line(str(error))}") from error
+    return folder
+
+
+def _is_damaged(file: Path) -> bool:
+    try:
+        json.loads(file.read_bytes()) if file.suffix == ".json" else safe_open(file, "np")
+    except (SafetensorError, ValueError):
+        return True
+    return False

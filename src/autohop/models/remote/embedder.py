@@ -20,7 +20,10 @@ class EmbeddingServer:
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         starts = range(0, len(texts), _BATCH)
-        return np.concatenate([self._embed(texts[first : first + _BATCH]) for first in starts])
+        parts = [self._embed(texts[first : first + _BATCH]) for first in starts]
+        if len({part.shape[1:] for part in parts}) > 1:
+            raise ModelError(f"{self._server} sent embeddings of different sizes")
+        return np.concatenate(parts)
 
     def _embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         server, is_ollama = self._server, self._is_ollama
