@@ -2,12 +2,13 @@
 
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -15,8 +16,10 @@ import samples
 from filelock import FileLock
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scripted import QUESTION, Scripted
+from served import TWO_HOPS, documents
 
-from autohop import AutohopError, Index
+from autohop import AutohopError, Index, ask
 from autohop.documents import limits
 from autohop.search.index.update import Changes
 
@@ -199,3 +202,31 @@ def test_any_history_gives_the_passages_of_a_fresh_index(rounds):
                 assert kept.status().skipped == fresh.status().skipped
                 query = "otter heron x y txt md csv json"
                 assert kept.search(query, 99) == fresh.search(query, 99)
+
+
+@pytest.mark.parametrize("is_released", [False, True])
+def test_a_read_only_index_can_be_searched(write, monkeypatch, is_released):
+    if is_released:
+        shutil.copytree(Path(__file__).parent / "stored/0.1.0/office/index", "index")
+    else:
+        with Index("index", embedder="none") as index:
+            index.add(write("a.txt", "Tarka."))
+    before = {file: file.read_bytes() for file in Path("index").glob("*.*")}
+    monkeypatch.setattr(os, "access", lambda *_: False)  # Permissions don't bind root.
+    with Index("index") as index:
+        assert "Tarka" in index.search("Tarka", mode="keyword")[0].text
+        assert {file: file.read_bytes() for file in Path("index").glob("*.*")} == before
+        with pytest.raises(AutohopError, match="readonly"):
+            index.add(write("b.txt", "Mijbil."))
+
+
+def test_a_store_that_fails_in_mid_question_ends_in_an_answer(index):
+    def damaging():
+        with closing(sqlite3.connect("index/index.sqlite")) as db:
+            db.execute("DROP TABLE keywords")
+        return TWO_HOPS[1]
+
+    index.add(documents())
+    result = ask(QUESTION, index, model=Scripted(TWO_HOPS[0], damaging), checker="words", top_k=1)
+    assert (result.stop_reason, len(result.citations)) == ("error", 1)
+    assert "index.sqlite: no such table" in result.error

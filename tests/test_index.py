@@ -4,14 +4,15 @@ import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from fake_server import Response
 
-from autohop import AutohopError, Index
+from autohop import AutohopError, Index, defaults
 from autohop.search import embedders
-from autohop.search.index import update
+from autohop.search.index import vectors
 from autohop.search.index.update import Changes
 
 pytestmark = pytest.mark.contract
@@ -64,8 +65,8 @@ def test_a_second_run_touches_only_what_changed(store, write, embedded):
 
 def test_embedding_resumes_and_keywords_work_meanwhile(store, write, embedded, monkeypatch):
     write("c.jsonl", [{"id": i, "contents": f"T{i}\nrow {i}"} for i in range(5)])
-    monkeypatch.setattr(update, "_VECTORS_PER_COMMIT", 2)
-    real = update.embed
+    monkeypatch.setattr(vectors, "_VECTORS_PER_COMMIT", 2)
+    real = vectors.embed
 
     def dying(*arguments):
         if embedded:
@@ -73,7 +74,7 @@ def test_embedding_resumes_and_keywords_work_meanwhile(store, write, embedded, m
         return real(*arguments)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(update, "embed", dying)
+        patch.setattr(vectors, "embed", dying)
         Index(store).add("c.jsonl")
     assert Index(store).search("T4", mode="keyword")[0].id == "4"
     Index(store).add()
@@ -102,8 +103,8 @@ def test_a_document_with_no_breaks_gives_finite_vectors(write):
 def test_a_server_can_embed(write, server, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     write("c.jsonl", [{"id": "a", "contents": "ant"}, {"id": "b", "contents": "bee"}])
-    for vectors in ([[1, 1]], [[1, 0], [0, 1]], [[0, 3]]):
-        rows = [{"index": i, "embedding": vector} for i, vector in enumerate(vectors)]
+    for sent in ([[1, 1]], [[1, 0], [0, 1]], [[0, 3]]):
+        rows = [{"index": i, "embedding": vector} for i, vector in enumerate(sent)]
         server.responses.append(Response(json.dumps({"data": rows[::-1]})))
     index = Index("index", embedder="openai:vectors")
     index.add("c.jsonl")
@@ -196,3 +197,34 @@ def test_a_newer_or_damaged_index_is_refused(write):
     sqlite3.connect("new/index.sqlite").execute("PRAGMA user_version = 99")
     with pytest.raises(AutohopError, match="format version 99"):
         Index("new")
+
+
+def test_vectors_of_another_size_are_refused_before_any_is_stored(store, write, monkeypatch):
+    size = 2
+    resizing = SimpleNamespace(embed=lambda texts: np.ones((len(texts), size), np.float32))
+    monkeypatch.setattr(embedders, "_load", lambda name: resizing)
+    (index := Index(store, embedder="e")).add(write("a.txt", "Otter."))
+    size = 3
+    for work in (lambda: index.add(write("b.txt", "Otter too.")), lambda: index.search("otter")):
+        with pytest.raises(AutohopError, match="vectors of 3 numbers, and the index has 2"):
+            work()
+    assert index.status().unembedded == 1
+    Index(store, embedder="none").add()
+    index.add()
+    assert len(index.search("otter", mode="dense")) == 2
+
+
+def test_a_first_run_that_stops_keeps_its_embedder_unless_that_fails(store, write):
+    Index(store, embedder="none").add(write("a.txt", "Otter."), embed=False)
+    assert Index(store).count_unembedded() == 0
+    with pytest.raises(AutohopError, match=r"no config\.json"):
+        Index(store, embedder=str(write("wrong/file", "").parent)).add()
+    assert Index(store)._embedder() == defaults.EMBEDDER
+
+
+def test_files_with_one_cause_share_a_warning(index, write, caplog):
+    for number in range(5):
+        write(f"docs/{number}.txt", bytes(range(256)) * 8)
+    index.add(write("docs/good.txt", "Otter.").parent)
+    [warning] = caplog.messages
+    assert "2.txt and 2 more: not text" in warning

@@ -82,13 +82,17 @@ def test_a_cache_that_is_behind_is_not_used(filled, cached, write):
         assert (found(reader, "mended"), len(cached)) == (["roof"], 1)
 
 
-def test_a_damaged_cache_is_made_again(filled, cached, caplog):
-    (CACHE / "meta.json").write_text("{")
-    assert (found(filled, "boiler"), cached) == (["boiler"], [])
+@pytest.mark.parametrize("files", ["meta.json", "*.idx", "*.term", "*.store"])
+@pytest.mark.parametrize("is_cut", [True, False])
+def test_a_damaged_cache_is_made_again(filled, cached, files, is_cut):
+    for file in CACHE.glob(files):
+        whole = file.read_bytes()
+        half = len(whole) // 2
+        file.write_bytes(whole[:half] if is_cut else b"\xff" * half + whole[half:])
+    assert found(filled, "boiler") == ["boiler"]
     filled.add()
-    assert "Keywords are slower" in caplog.text
-    filled.add()
-    assert (found(filled, "boiler"), len(cached)) == (["boiler"], 1)
+    cached.clear()
+    assert (found(filled, "boiler"), len(cached), CACHE.exists()) == (["boiler"], 1, True)
 
 
 def test_filters_hold(filled, cached):

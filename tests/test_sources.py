@@ -8,6 +8,7 @@ import pytest
 from scripted import Scripted
 
 from autohop import AutohopError, Index, ask
+from autohop.search.index import removals
 
 pytestmark = pytest.mark.contract
 
@@ -185,3 +186,85 @@ def test_a_named_table_is_a_document_and_a_named_corpus_a_corpus(index, write):
         write("t.tsv", "name\tkind\nTarka\totter\n"), write("c.tsv", "id\ttext\n7\tAn otter.\n")
     )
     assert {hit.text for hit in index.search("otter")} == {"name: Tarka; kind: otter", "An otter."}
+
+
+@pytest.fixture
+def teams(index, files):
+    """The outer team's files, after an update."""
+    files("office/a.txt", "office/minutes/pay.txt")
+    index.add("office", metadata={"team": "all"})
+    index.add("office/minutes", metadata={"team": "board"})
+    return lambda: index.add("office") and found(index, where={"team": "all"})
+
+
+@pytest.mark.parametrize("name", ["Minutes", "old minutes"])
+def test_a_renamed_inner_source_does_not_go_to_the_outer_team(index, teams, files, name, caplog):
+    Path("office/minutes").rename(f"office/{name}")
+    files("office/new.txt")
+    assert teams() == teams() == ["office/a.txt"]
+    assert "minutes is missing, since it has its own metadata" in caplog.text
+    index.add(f"office/{name}", metadata={"team": "board"})
+    index.remove("office/minutes")
+    assert teams() == ["office/a.txt", "office/new.txt"]
+    assert found(index, where={"team": "board"}) == [f"office/{name}/pay.txt"]
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to])
+def test_a_link_does_not_carry_a_file_to_the_outer_team(index, teams, link, caplog):
+    link(Path("office/pay.txt"), Path("office/minutes/pay.txt").resolve())
+    assert teams() == ["office/a.txt"]
+    assert found(index, where={"team": "board"}) == ["office/minutes/pay.txt"]
+    assert "office/pay.txt: a link to a file that has other metadata" in caplog.text
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize(("old", "new"), [("office", "disk"), ("office/minutes", "office/kept")])
+def test_a_source_that_was_moved_and_linked_back_is_still_one_source(index, teams, old, new):
+    Path(old).symlink_to(Path(old).rename(new).resolve())
+    assert index.add(old).added == index.add(new).added == 0
+    assert (teams(), len(index.status().sources)) == (["office/a.txt"], 2)
+    assert "office/minutes/pay.txt" in found(index, within=new)
+    assert index.remove("office") == 2
+
+
+@pytest.mark.parametrize("name", ["notes [2024-03].txt", "[z-a].txt", "notes [draft].txt"])
+def test_brackets_in_a_glob_may_be_a_names_own(index, files, write, name):
+    files(f"docs/{name}", "docs/b.txt", "docs/old [9-1].txt")
+    write("docs/.gitignore", "old [9-1].txt\n!\nend\\\n")
+    index.add("docs")
+    assert (len(found(index)), found(index, source=name)) == (2, [f"docs/{name}"])
+
+
+@pytest.mark.posix
+def test_a_loop_of_links_is_named_or_passed_over(index, files):
+    files("docs/a.txt")
+    Path("docs/loop.txt").symlink_to("loop.txt")
+    with pytest.raises(AutohopError, match=r"loop\.txt: no such file"):
+        index.add("docs/loop.txt")
+    assert (index.add("docs").added, found(index, within="docs/loop.txt")) == (1, [])
+
+
+def test_a_removal_is_exact_outlasts_globs_and_naming_and_can_be_undone(index, files, caplog):
+    files("docs/Notes.txt", "docs/sub/notes.txt", "docs/notes.txt", "docs/b.md")
+    index.add("docs")
+    everything = found(index)
+    index.drop(gone := Path("docs/Notes.txt").resolve())
+    index.add("docs", exclude="*.pdf")
+    index.add(gone)
+    assert found(index) == [each for each in everything if each != "docs/Notes.txt"]
+    assert "stays out until it is restored" in caplog.text
+    index.restore(gone)
+    assert (found(index), index.removed()) == (everything, set())
+
+
+def test_removals_that_the_release_kept_as_globs_become_removals(index, files, monkeypatch):
+    files("docs/a.txt", "docs/sub/[b] c.txt", "docs/D.txt", "docs/e.md")
+    with monkeypatch.context() as released:
+        released.setattr(removals, "migrate", lambda store: None)
+        index.add("docs", exclude=["*.md", "/d.TXT", r"/sub/\[b\]\ c.txt"])
+    assert index.removed() == {Path("docs/sub/[b] c.txt").resolve()}
+    index.add()
+    assert index.status().sources[0].exclude == ["*.md", "/d.TXT"]
+    index.add("docs", exclude=[])
+    assert found(index) == ["docs/D.txt", "docs/a.txt", "docs/e.md"]

@@ -1,8 +1,9 @@
 """Which of a folder's files are read, and why the others aren't."""
 
 import os
+import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,15 +17,16 @@ from autohop.text import clean
 
 
 class Globs:
-    """Patterns as .gitignore writes them, which go by paths below `base`."""
+    """Patterns as .gitignore writes them, which go by paths below `base`.
 
-    def __init__(self, base: Path, patterns: Iterable[str], any_case: bool = True) -> None:
+    Those that a person `typed` ignore case, and also match a name that has their very brackets.
+    """
+
+    def __init__(self, base: Path, patterns: Iterable[str], typed: bool = True) -> None:
         self._base = os.path.join(base, "")  # noqa: PTH118
-        self._fold = str.lower if any_case else str
-        try:
-            self._spec = GitIgnoreSpec.from_lines(self._fold(each) for each in patterns)
-        except ValueError as error:
-            raise UsageError(str(error)) from error
+        self._fold = str.lower if typed else str
+        readings = (line for each in patterns for line in _readings(self._fold(each), typed))
+        self._spec = GitIgnoreSpec.from_lines(readings)
 
     def verdict(self, path: str, is_folder: bool = False) -> bool | None:
         """True for a match, False for a match with "!", and None where no pattern applies."""
@@ -32,15 +34,41 @@ class Globs:
         return self._spec.check_file(relative).include
 
 
+def _readings(pattern: str, typed: bool) -> Iterator[str]:
+    """Brackets that hold no valid range, as in "notes [2024-03].txt", stand for themselves."""
+    literal = re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", pattern)
+    for line in dict.fromkeys([pattern, literal]):
+        try:
+            GitIgnoreSpec.from_lines([line])
+        except re.error:
+            continue
+        except ValueError as error:  # Git passes over such a line.
+            if typed:
+                raise UsageError(str(error)) from error
+            return
+        yield line
+        if not typed:
+            return
+
+
 @dataclass
 class Listing:
     files: list[Path] = field(default_factory=list)
     left_out: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     """Paths, by the reason."""
+    links: list[Path] = field(default_factory=list)
+    """Those of the files that are symbolic links."""
+
+    def leave_out(self, files: Collection[Path], why: str) -> None:
+        if going := [str(each) for each in self.files if each in files]:
+            self.left_out[why] += going
+            self.files = [each for each in self.files if each not in files]
 
 
 UNKNOWN = "not a format that autohop reads"
-BY_RULE = _IGNORED, _EXCLUDED, _NOT_INCLUDED = "ignored by .gitignore", "excluded", "not included"
+_IGNORED, EXCLUDED, _NOT_INCLUDED = "ignored by .gitignore", "excluded", "not included"
+REMOVED = "removed on the page"
+BY_RULE = _IGNORED, EXCLUDED, _NOT_INCLUDED, REMOVED
 IN_SILENCE = _HIDDEN, _LEAVES, _IRREGULAR = "hidden", "a link that leaves the folder", "not a file"
 
 
@@ -55,7 +83,7 @@ def list_folder(
 
     The paths in `elsewhere` are listed by other rules.
     """
-    listing = Listing()
+    listing, bounds = Listing(), os.path.realpath(top or root)
 
     def reason(entry: os.DirEntry[str], ignores: Sequence[Globs]) -> str | None:
         is_folder = entry.is_dir(follow_symlinks=False)
@@ -65,8 +93,8 @@ def list_folder(
         if next((verdict for verdict in verdicts if verdict is not None), False):
             return _IGNORED
         if exclude and exclude.verdict(entry.path, is_folder):
-            return _EXCLUDED
-        if entry.is_symlink() and not Path(os.path.realpath(entry)).is_relative_to(top or root):
+            return EXCLUDED
+        if entry.is_symlink() and not Path(os.path.realpath(entry)).is_relative_to(bounds):
             return _LEAVES
         if clean(entry.name) != entry.name:
             return "its name isn't valid UTF-8"
@@ -96,6 +124,8 @@ def list_folder(
                 walk(folder / entry.name, ignores, depth + 1)
             else:
                 listing.files.append(folder / entry.name)
+                if entry.is_symlink():
+                    listing.links.append(folder / entry.name)
 
     repository = next((each for each in (root, *root.parents) if (each / ".git").exists()), None)
     above = [
@@ -110,4 +140,4 @@ def list_folder(
 def _ignores(folder: Path) -> list[Globs]:
     if not (file := folder / ".gitignore").is_file():
         return []
-    return [Globs(folder, read_text(file).split("\n"), any_case=False)]
+    return [Globs(folder, read_text(file).split("\n"), typed=False)]

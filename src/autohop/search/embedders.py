@@ -5,6 +5,8 @@ from functools import cache
 from threading import Lock
 from typing import TYPE_CHECKING, Literal, Protocol, TypeAlias
 
+from autohop.errors import ModelError
+
 if TYPE_CHECKING:  # A run that embeds nothing is spared NumPy's import.
     import numpy as np
     from numpy.typing import NDArray
@@ -38,3 +40,11 @@ def embed(name: str, texts: Sequence[str], role: Literal["query", "passage"]) ->
     vectors = embedder.embed([prefix + text for text in texts])
     unit: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
     return unit
+
+
+def check_size(name: str, vectors: Vectors, stored: int | None) -> None:
+    if stored not in (None, size := vectors.shape[-1]):
+        raise ModelError(
+            f"{name} now gives vectors of {size} numbers, and the index has {stored}: embed anew "
+            f"with `autohop index --embedder none`, and then `autohop index --embedder {name}`"
+        )

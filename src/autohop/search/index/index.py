@@ -2,7 +2,8 @@
 
 import json
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -12,12 +13,13 @@ from autohop.cache import cache_entry
 from autohop.defaults import EMBEDDER, INDEX, SEARCH_MODES, SearchMode
 from autohop.documents.passage import Passage
 from autohop.documents.table import Table
-from autohop.errors import AutohopError, UsageError
+from autohop.errors import AutohopError, ModelError, UsageError
 from autohop.search import embedders
-from autohop.search.index import catalogue
-from autohop.search.index.sources import Source, Sources
+from autohop.search.index import catalogue, removals
+from autohop.search.index.sources import Source, Sources, resolved
 from autohop.search.index.status import Status, status_of
-from autohop.search.index.update import Changes, update_text, update_vectors
+from autohop.search.index.update import Changes, update_text
+from autohop.search.index.vectors import update_vectors
 from autohop.search.index.view import View, Where
 from autohop.search.retriever import Listed
 from autohop.search.stores.places import place_named
@@ -25,6 +27,8 @@ from autohop.search.stores.store import Store
 
 StrPath = str | PathLike[str]
 Patterns = str | Sequence[str]
+_CHOSEN = "chosen_embedder"
+"""The setting that tells a run which embedder an interrupted first one was to use."""
 
 
 class Index:
@@ -42,6 +46,7 @@ class Index:
     ) -> None:
         self._place, self._ray = place_named(path), ray
         self.path = self._place.folder
+        self.uploads = resolved(self.path) / "uploads"
         is_folder = embedder and Path(embedder).is_dir()
         self._wanted_embedder = (
             str(Path(embedder).resolve()) if embedder and is_folder else embedder
@@ -62,26 +67,39 @@ class Index:
         Without `embed`, new passages are found by keywords alone until a later `add`. The globs
         and the metadata are remembered for these paths until others are given.
         """
-        given = {
+        rules = {
             "include": _listed(include),
             "exclude": _listed(exclude),
             "metadata": _plain(metadata),
         }
-        rules: dict[str, Any] = {name: rule for name, rule in given.items() if rule is not None}
-        roots = list(dict.fromkeys(map(_resolve, paths)))
-        if not roots and (rules or not self._open() or not self._existing().sources()):
-            raise UsageError("nothing to index: name a folder of documents or a corpus file")
-        if not self._open() and (absent := [root for root in roots if not root.exists()]):
-            raise AutohopError(f"{absent[0]}: no such file or folder")
-        store = self._open(create=True) or self._existing()
-        with store.lock("writer"):
-            known = Sources(store.sources())
-            named = [replace(known.get(root) or Source(root), **rules) for root in roots]
-            changes = update_text(store, named, self._ray)
-            store.refresh_caches()
+        changes = self._update(paths, rules, may_be_empty=False)
         if embed:
             self.embed()
         return changes
+
+    def follow(
+        self, *paths: StrPath, include: Patterns | None = None, exclude: Patterns | None = None
+    ) -> None:
+        """As `add` without `embed`, for a server, which has to go on with no documents."""
+        if paths or include or exclude or self.sources():
+            rules = {"include": _listed(include), "exclude": _listed(exclude)}
+            self._update(paths, rules, may_be_empty=True)
+
+    def _update(
+        self, paths: Sequence[StrPath], given: Mapping[str, Any], may_be_empty: bool
+    ) -> Changes:
+        rules = {name: rule for name, rule in given.items() if rule is not None}
+        if not (roots := self.named(paths)) and (rules or not self.sources()):
+            raise UsageError("nothing to index: name a folder of documents or a corpus file")
+        if not self._open() and (absent := [root for root in roots if not root.exists()]):
+            raise AutohopError(f"{absent[0]}: no such file or folder")
+        self._open(create=True)
+        with self._writing() as store:
+            if self._wanted_embedder and not store.embedder():
+                self._choose(self._wanted_embedder)
+            known = Sources(store.sources())
+            named = [replace(known.get(root) or Source(root), **rules) for root in roots]
+            return update_text(store, named, self.uploads, self._ray, may_be_empty)
 
     def embed(self, cancel: threading.Event | None = None) -> None:
         """Give vectors to the passages that have none. No file is read."""
@@ -91,33 +109,49 @@ class Index:
         with store.lock("embedder"):
             embedder = self._embedder()
             if embedder != store.embedder():
-                if embedder != "none":
-                    embedders.embed(
-                        embedder, ["A wrong name must fail before any vector goes."], "query"
-                    )
+                self._try_out(embedder)
                 store.set_embedder(embedder)
             if embedder != "none":
                 update_vectors(store, embedder, self._ray, cancel)
 
     def remove(self, *paths: StrPath) -> int:
         """Take out the sources at or below `paths`. Returns how many files went."""
-        store, roots = self._existing(), [_resolve(path) for path in paths]
-        with store.lock("writer"):
+        roots = self.named(paths)
+        with self._writing() as store:
             Sources(store.sources()).check_removable(roots)
-            removed = store.remove(roots)
+            count = store.remove(roots)
+            removed = removals.removed(store)
+            rest = Sources(store.sources())
+            removals.record(store, (file for file in removed if rest.holding(str(file))))
             store.drop_unused_vectors()
-            store.refresh_caches()
-        return removed
+        return count
 
     def drop(self, file: Path) -> None:
-        """Take out one file, and keep it from coming back with its folder."""
-        sources = Sources(self._existing().sources())
-        if file.exists() and (excluding := sources.excluding(file)):
-            self.add(excluding.path, embed=False, exclude=excluding.exclude)
-        elif not sources.get(file):
-            self._existing().remove([file])
-        if sources.get(file):
-            self.remove(file)
+        """Take out one file. If it is still on the disk, it stays out until it is restored."""
+        with self._writing() as store:
+            if file.exists():
+                removals.record(store, removals.removed(store) | {file})
+                with store.writing():
+                    store.delete_document(file)
+            else:
+                store.remove([file])
+            store.drop_unused_vectors()
+
+    def restore(self, file: Path) -> None:
+        with self._writing() as store:
+            removals.record(store, removals.removed(store) - {file})
+        for source in Sources(self.sources()).holding(str(file))[:1]:
+            self.follow(source.path)
+
+    def removed(self) -> set[Path]:
+        return removals.removed(self._existing()) if self._open() else set()
+
+    def sources(self) -> list[Source]:
+        return self._existing().sources() if self._open() else []
+
+    def named(self, paths: Sequence[StrPath]) -> list[Path]:
+        """What the index calls these paths."""
+        return list(dict.fromkeys(map(Sources(self.sources()).named, paths))) if paths else []
 
     def status(self) -> Status:
         """What is indexed, and what isn't and why."""
@@ -138,9 +172,7 @@ class Index:
         if not (where is None or callable(where) or isinstance(where, Mapping)):
             raise UsageError(f"where is a dict or a function of the metadata, not {where!r:.60}")
         self.check_filled()
-        roots = [
-            _resolve(path) for path in ([within] if isinstance(within, str | PathLike) else within)
-        ]
+        roots = self.named([within] if isinstance(within, str | PathLike) else [*within])
         if [] in (within, source):  # Unlike the default, (), it may be all that a user may see.
             where = lambda _: False  # noqa: E731
         globs = _listed(source) or ()
@@ -210,7 +242,31 @@ class Index:
         self.close()
 
     def _embedder(self) -> str:
-        return self._wanted_embedder or self._existing().embedder() or EMBEDDER
+        store = self._existing()
+        return self._wanted_embedder or store.embedder() or store.setting(_CHOSEN) or EMBEDDER
+
+    def _choose(self, embedder: str) -> None:
+        if (store := self._existing()).setting(_CHOSEN) != embedder:
+            with store.writing():
+                store.set_setting(_CHOSEN, embedder)
+
+    def _try_out(self, embedder: str) -> None:
+        try:
+            if embedder != "none":
+                embedders.embed(
+                    embedder, ["A wrong name must fail before any vector goes."], "query"
+                )
+        except ModelError:
+            self._choose("")
+            raise
+
+    @contextmanager
+    def _writing(self) -> Iterator[Store]:
+        store = self._existing()
+        with store.lock("writer"):
+            removals.migrate(store)
+            yield store
+            store.refresh_caches()
 
     def _open(self, create: bool = False) -> Store | None:
         self._store = self._store or self._place.open(create)
@@ -223,21 +279,18 @@ class Index:
 
     def _empty(self) -> AutohopError:
         hint = "add documents with `autohop index FOLDER`"
-        return AutohopError(f"the index {self._place} is empty: {hint}")
+        state = "is empty:" if self._store else "is missing: check its name, or"
+        return AutohopError(f"the index {self._place} {state} {hint}")
 
 
 def corpus_index(corpus: Path, mode: SearchMode, embedder: str | None, ray: str | None) -> View:
     """A search of `corpus` alone, on an up-to-date index in the user's cache."""
     embedder = "none" if mode == "keyword" else embedder or EMBEDDER
     index = Index(
-        cache_entry("indexes", str(_resolve(corpus)), embedder), embedder=embedder, ray=ray
+        cache_entry("indexes", str(resolved(corpus)), embedder), embedder=embedder, ray=ray
     )
     index.add(corpus)
     return index.view(mode=mode)
-
-
-def _resolve(path: StrPath) -> Path:
-    return Path(path).expanduser().resolve()
 
 
 def _listed(globs: Patterns | None) -> list[str] | None:

@@ -1,9 +1,10 @@
 """The folders and files that an index was given, each with the caller's rules for it."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,21 @@ class Sources:
     def get(self, path: Path) -> Source | None:
         return self._by_path.get(str(path))
 
+    def named(self, path: str | PathLike[str]) -> Path:
+        """The index's name for `path`. A source that was moved and linked back keeps its own."""
+        if self.get(written := Path(path).expanduser().absolute()):
+            return written
+        if self.get(real := resolved(path)):
+            return real
+        homes = [each for each in self._moved if real.is_relative_to(each)]
+        home = max(homes, key=lambda each: len(each.parts), default=None)
+        return self._moved[home] / real.relative_to(home) if home else real
+
+    @cached_property
+    def _moved(self) -> dict[Path, Path]:
+        """The sources that are now reached through a link, by where they really are."""
+        return {real: each.path for each in self if (real := resolved(each.path)) != each.path}
+
     def holding(self, path: str) -> list[Source]:
         """The sources that `path` is or lies in, innermost first."""
         folder = os.path.dirname(path)  # noqa: PTH120
@@ -67,16 +83,11 @@ class Sources:
         include, exclude = (_nearest(rule, holders) for rule in ("include", "exclude"))
         if exclude and exclude.verdict(str(root), is_folder=True) and source.exclude is None:
             exclude = None
-        return list_folder(root, include, exclude, holders[-1].path, self._by_path)
-
-    def excluding(self, file: Path) -> Source | None:
-        """The folder whose rules govern `file`, with one more that leaves it out."""
-        folders = self.holding(str(file.parent))
-        ruling = next((each for each in folders if each.exclude is not None), None)
-        if not (source := ruling or next(iter(folders), None)):
-            return None
-        literal = re.sub(r"[\\*?\[\] ]", r"\\\g<0>", file.relative_to(source.path).as_posix())
-        return replace(source, exclude=[*(source.exclude or ()), f"/{literal}"])
+        real = resolved(root)
+        linked = (root / each.relative_to(real) for each in self._moved if real in each.parents)
+        return list_folder(
+            root, include, exclude, holders[-1].path, {*self._by_path, *map(str, linked)}
+        )
 
     def check_removable(self, roots: Sequence[Path]) -> None:
         going = {s.path for s in self if any(map(s.path.is_relative_to, roots))}
@@ -90,6 +101,11 @@ class Sources:
                     )
             if not any(path.is_relative_to(root) for path in going):
                 raise UsageError(f"{root} is not a source: `autohop status` lists them")
+
+
+def resolved(path: str | PathLike[str]) -> Path:
+    """Unlike `Path.resolve`, it takes a loop of links for a path that doesn't exist."""
+    return Path(os.path.realpath(Path(path).expanduser()))
 
 
 def _nearest(rule: str, holders: list[Source]) -> Globs | None:

@@ -1,9 +1,8 @@
 """Bring the store in line with the files, touching only what has changed."""
 
 import logging
-import threading
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Set
+from collections.abc import Collection, Mapping, Sequence, Set
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -12,19 +11,18 @@ from pathlib import Path
 from autohop import progress
 from autohop.documents import formats
 from autohop.documents.corpus import is_corpus, read_corpus
-from autohop.documents.folders import BY_RULE, IN_SILENCE, UNKNOWN, Listing
-from autohop.documents.passage import Passage
+from autohop.documents.folders import BY_RULE, IN_SILENCE, REMOVED, UNKNOWN, Listing
 from autohop.documents.workers import Extraction, read_all
 from autohop.errors import AutohopError, Unreadable
 from autohop.models.local.engine import cores
-from autohop.parallel import in_order, spread
-from autohop.search.embedders import Vectors, embed
-from autohop.search.index.sources import Source, Sources
-from autohop.search.stores.store import Store, embedded_text
+from autohop.search.index import borders, removals
+from autohop.search.index.sources import Source, Sources, resolved
+from autohop.search.stores.store import Store
 
 log = logging.getLogger("autohop")
 _ROWS_PER_COMMIT = 1000
-_VECTORS_PER_COMMIT = 256
+_NAMED = 3
+VANISHED = "missing or empty; its passages stay in the index"
 
 
 @dataclass(frozen=True)
@@ -38,20 +36,26 @@ class Changes:
     skipped: int = 0
 
 
-def update_text(store: Store, named: Collection[Source], ray: str | None) -> Changes:
+def update_text(
+    store: Store, named: Collection[Source], uploads: Path, ray: str | None, may_be_empty: bool
+) -> Changes:
     """Update the `named` sources and those inside them, or with none named, all.
 
-    A file that can't be read is named and skipped, unless nothing else was asked for.
+    A file that can't be read is named and skipped, unless nothing else was asked for. A file in
+    `uploads` is never taken for a corpus.
     """
     earlier, roots = store.sources(), {source.path for source in named}
-    sources = Sources([*earlier, *named])
+    sources, known = Sources([*earlier, *named]), {source.path for source in earlier}
     owned: dict[Path, dict[str, str]] = defaultdict(dict)
     for file, stamp in store.stamps().items():
         for owner in sources.holding(file)[:1]:
             owned[owner.path][file] = stamp
     listings = {source.path: sources.listing(source) for source in sources.inside(roots)}
     for root in roots:
-        _check_not_empty(root, listings, owned)
+        if not (may_be_empty and (root.is_dir() or root in known)):
+            _check_not_empty(root, listings, owned)
+    _leave_out_removed(store, sources, listings, roots)
+    borders.guard(sources, listings, {file for files in owned.values() for file in files})
 
     tally: Counter[str] = Counter()
     with store.writing():
@@ -62,7 +66,8 @@ def update_text(store: Store, named: Collection[Source], ray: str | None) -> Cha
             tally["deleted"] += _drop_unlisted(store, root, listing, owned[root].keys(), sources)
     stamps = {p: owned[root].get(str(p)) for root, each in listings.items() for p in each.files}
     failures: dict[Path, str] = {}
-    for corpus in [path for path in stamps if path in listings and is_corpus(path)]:
+    alone = [path for path in stamps if path in listings and uploads not in path.parents]
+    for corpus in filter(is_corpus, alone):
         try:
             tally[_update_corpus(store, corpus, stamps.pop(corpus))] += 1
         except Unreadable as error:
@@ -72,42 +77,31 @@ def update_text(store: Store, named: Collection[Source], ray: str | None) -> Cha
     if tally["changed"] or tally["deleted"] or tally["skipped"]:
         store.drop_unused_vectors()
 
-    skipped = store.problems(skipped=True).items()
-    failures |= {Path(file): f"{file}: {cause}" for file, cause in skipped if Path(file) in stamps}
-    if roots and roots <= failures.keys():
-        store.remove(list(roots - {source.path for source in earlier}))
-        raise AutohopError(failures[min(roots)])
+    skipped = {Path(f): why for f, why in store.problems(skipped=True).items() if Path(f) in stamps}
+    if roots and roots <= {*failures, *skipped}:
+        store.remove(list(roots - known))
+        first = min(roots)
+        raise AutohopError(failures.get(first) or f"{first}: {skipped[first]}")
     for failure in failures.values():
         log.warning("skipped %s", failure)
+    by_cause: dict[str, list[str]] = defaultdict(list)
+    for path, cause in skipped.items():
+        by_cause[cause].append(str(path))
+    for cause, paths in by_cause.items():
+        _tell_skipped(paths, cause)
     return Changes(**tally)
 
 
-def update_vectors(
-    store: Store, embedder: str, ray: str | None, cancel: threading.Event | None
+def _leave_out_removed(
+    store: Store, sources: Sources, listings: Mapping[Path, Listing], named: Set[Path]
 ) -> None:
-    """Embed the passages that have no vector yet, so that a stopped run goes on where it was."""
-
-    def batches() -> Iterator[dict[int, Passage]]:
-        rows = [0]
-        while not (cancel and cancel.is_set()) and (
-            rows := store.unembedded(after=rows[-1], limit=_VECTORS_PER_COMMIT)
-        ):
-            if passages := store.passages(rows):
-                yield passages
-
-    def vectors_of(texts: list[str]) -> Vectors:
-        return embed(embedder, texts, "passage")
-
-    work, threads = spread(lambda: vectors_of, 1, ray)
-
-    def embedded(passages: dict[int, Passage]) -> tuple[dict[int, Passage], Vectors]:
-        return passages, work(list(map(embedded_text, passages.values())))
-
-    with progress.bar("Embedding", store.count_unembedded(), "passages") as bar:
-        done = in_order(embedded, batches(), threads) if ray else map(embedded, batches())
-        for passages, vectors in done:
-            store.add_vectors(passages, vectors)
-            bar.update(len(passages))
+    if not (removed := removals.removed(store)):
+        return
+    for listing in listings.values():
+        links = {each for each in listing.links if sources.named(resolved(each)) in removed}
+        listing.leave_out(removed | links, REMOVED)
+    for path in sorted(named & removed):
+        log.warning("%s was %s, and stays out until it is restored there", path, REMOVED)
 
 
 def _check_not_empty(
@@ -128,10 +122,11 @@ def _drop_unlisted(
     store: Store, root: Path, listing: Listing, stored: Set[str], sources: Sources
 ) -> int:
     _tell_left_out(root, listing)
-    store.set_left_out(root, listing.left_out)
     gone = stored - set(map(str, listing.files))
-    if gone and _seems_unmounted(root, listing, sources):
-        log.warning("%s is missing or empty; its passages stay in the index", root)
+    is_unmounted = gone and _seems_unmounted(root, listing, sources)
+    store.set_left_out(root, listing.left_out | ({VANISHED: [str(root)]} if is_unmounted else {}))
+    if is_unmounted:
+        log.warning("%s is %s", root, VANISHED)
         return 0
     for file in gone:
         store.delete_document(Path(file))
@@ -140,7 +135,7 @@ def _drop_unlisted(
 
 def _seems_unmounted(root: Path, listing: Listing, sources: Sources) -> bool:
     """Whether a source's files are gone all at once, with nothing to show that this is meant."""
-    if listing.files or listing.left_out.keys() & BY_RULE:
+    if listing.files or listing.left_out.keys() & {*BY_RULE, borders.LINKED}:
         return False
     is_part = len(sources.holding(str(root))) > 1 or root.suffix.lower() in formats.READERS
     return root.exists() or not (is_part and root.parent.is_dir() and any(root.parent.iterdir()))
@@ -155,8 +150,13 @@ def _tell_left_out(root: Path, listing: Listing) -> None:
                 "%s: left out files in formats that autohop doesn't read (%s)", root, listed
             )
         elif why not in (*BY_RULE, *IN_SILENCE):
-            names = ", ".join(paths[:5]).encode(errors="backslashreplace").decode()
-            log.warning("skipped %s: %s", names, why)
+            _tell_skipped(paths, why)
+
+
+def _tell_skipped(paths: Sequence[str], cause: str) -> None:
+    names = ", ".join(paths[:_NAMED]).encode(errors="backslashreplace").decode()
+    more = f" and {len(paths) - _NAMED} more" if paths[_NAMED:] else ""
+    log.warning("skipped %s%s: %s", names, more, cause)
 
 
 def _update_documents(

@@ -122,7 +122,11 @@ class View:
             )
         if own == "none" and self.mode == "dense":
             raise AutohopError("the index has no vectors: run `autohop index --embedder NAME`")
-        return None if own == "none" else embedders.embed(own, [query], "query")[0]
+        if own == "none":
+            return None
+        vector: embedders.Vectors = embedders.embed(own, [query], "query")[0]
+        embedders.check_size(own, vector, self.store.vector_size())
+        return vector
 
     def _passages(self, rows: Sequence[int]) -> dict[int, Passage]:
         """The caller's metadata wins over a corpus row's own, which can't grant itself rights."""

@@ -8,9 +8,11 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import unquote
 
-from opensearchpy import OpenSearch, exceptions, helpers
+from opensearchpy import OpenSearch, Transport, exceptions, helpers
 
-from autohop.errors import AutohopError, UsageError
+from autohop import waiting
+from autohop.errors import StoreError, UsageError
+from autohop.models.remote.endpoint import RETRIES, backoff
 from autohop.text import one_line
 
 Json = dict[str, Any]
@@ -22,6 +24,22 @@ _URL = re.compile(
 )
 _HOST = re.compile(r"(?P<host>\[[\w:]+\]|[\w.-]+)(?::(?P<port>\d{1,5}))?")
 _LOOPBACK = {"localhost", "127.0.0.1", "[::1]"}
+_BULK_BYTES = 9 * 2**20
+"""The smaller hosted clusters refuse a request of over 10 MiB."""
+
+
+class _Patient(Transport):
+    """The client would try a busy cluster again at once."""
+
+    def perform_request(self, *args: Any, **kwargs: Any) -> Any:
+        for attempt in range(RETRIES):
+            try:
+                return super().perform_request(*args, **kwargs)
+            except exceptions.TransportError as error:
+                if error.status_code != 429:
+                    raise
+            waiting.current().sleep(backoff(attempt))
+        return super().perform_request(*args, **kwargs)
 
 
 class Connection:
@@ -50,7 +68,8 @@ class Connection:
                 ca_certs=os.environ.get("OPENSEARCH_CA_CERTS") if scheme == "https" else None,
                 timeout=120,
                 max_retries=5,
-                retry_on_status=(429, 500, 502, 503, 504),
+                retry_on_status=(500, 502, 503, 504),
+                transport_class=_Patient,
                 pool_maxsize=32,
             )
 
@@ -63,12 +82,12 @@ class Connection:
             yield
         except (exceptions.AuthenticationException, exceptions.AuthorizationException) as error:
             fix = "set OPENSEARCH_USERNAME and OPENSEARCH_PASSWORD"
-            raise AutohopError(f"{self} refused the request ({fix}): {error.error}") from error
+            raise StoreError(f"{self} refused the request ({fix}): {error.error}") from error
         except exceptions.ConnectionError as error:
             fix = " (set OPENSEARCH_CA_CERTS)" if "CERTIFICATE_VERIFY" in str(error) else ""
-            raise AutohopError(f"can't reach {self}{fix}: {one_line(error.error)}") from error
+            raise StoreError(f"can't reach {self}{fix}: {one_line(error.error)}") from error
         except (exceptions.OpenSearchException, exceptions.ImproperlyConfigured) as error:
-            raise AutohopError(f"{self}: {one_line(str(error))[:400]}") from error
+            raise StoreError(f"{self}: {one_line(str(error))[:400]}") from error
 
     def search(self, index: str, query: Json, **body: Any) -> Json:
         """All shards or none. Their word counts are pooled, so that their scores compare."""
@@ -108,13 +127,13 @@ class Connection:
             return
         with self.named_errors():
             sent = helpers.streaming_bulk(
-                self.client, actions, 1000, 20 * 2**20, False, max_retries=5, index=index
+                self.client, actions, 1000, _BULK_BYTES, False, max_retries=5, index=index
             )
             outcomes = [next(iter(item.values())) for succeeded, item in sent if not succeeded]
             # What is to be changed or deleted may have been deleted by another writer.
             if refused := [each for each in outcomes if each.get("status") != 404]:
                 cause = one_line(str(refused[0].get("error")))[:400]
-                raise AutohopError(f"{self} refused {len(refused)} of {len(actions)}: {cause}")
+                raise StoreError(f"{self} refused {len(refused)} of {len(actions)}: {cause}")
             self.client.indices.refresh(index=index)
 
     def change_all(self, index: str, query: Json, script: str | None = None) -> None:
@@ -127,4 +146,4 @@ class Connection:
                     index=index, body=body, max_docs=MOST_HITS, conflicts="proceed", refresh=True
                 )
                 if done["failures"]:
-                    raise AutohopError(f"{self}: {done['failures'][0]}")
+                    raise StoreError(f"{self}: {done['failures'][0]}")

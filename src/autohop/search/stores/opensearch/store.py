@@ -64,12 +64,22 @@ class OpenSearchStore:
         if len(self._batch) >= _BATCH:
             self._flush()
 
+    def setting(self, key: str) -> str | None:
+        return next((each.get(key) for each in self._records("settings", [key])), None)
+
+    def set_setting(self, key: str, value: str) -> None:
+        self._batch.first.append(entry("settings", "", **{key: value}))
+
     def embedder(self) -> str | None:
-        return next((each["embedder"] for each in self._records("settings", ["embedder"])), None)
+        return self.setting("embedder")
 
     def set_embedder(self, name: str) -> None:
-        """Each vector says who made it, so the old ones only stop counting."""
-        self._connection.write(self._catalog, [entry("settings", "", embedder=name)])
+        """Each vector says who made it, so the old ones only stop counting. With none, for good."""
+        if name == "none":
+            embedded = {"exists": {"field": "embedder"}}
+            self._connection.change_all(self._passages, embedded, "ctx._source.embedder = null")
+        self.set_setting("embedder", name)
+        self._flush()
 
     def sources(self, with_metadata: bool = False) -> list[Source]:
         every = (Source(Path(r["path"]), **r["rules"]) for r in self._sources("rules"))
@@ -177,6 +187,11 @@ class OpenSearchStore:
     def unembedded(self, after: int, limit: int) -> list[int]:
         hits = self._hits(self._unembedded(), limit, [], sort="row", search_after=[row_id(after)])
         return [int(hit["_id"], 16) for hit in hits]
+
+    def vector_size(self) -> int | None:
+        own = having(embedder=self.embedder() or "")
+        hits = self._hits(own, 1, ["vector"], terminate_after=1)
+        return len(b64decode(hits[0]["_source"]["vector"])) // 2 if hits else None
 
     def add_vectors(self, passages: Mapping[int, Passage], vectors: Vectors) -> None:
         embedder, texts = self.embedder(), (b64encode(v.astype("<f2")).decode() for v in vectors)

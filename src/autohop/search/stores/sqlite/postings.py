@@ -7,8 +7,8 @@ their words, so it is never taken for newer than it is, and it may be deleted at
 import json
 import logging
 import shutil
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 import tantivy
@@ -40,6 +40,7 @@ class Postings:
     """The cache as it stood when it was opened."""
 
     def __init__(self, folder: Path) -> None:
+        self._folder = folder
         self._index = tantivy.Index(_SCHEMA, str(folder))
         self._index.register_tokenizer("words", _ANALYZER)
         self._index.config_reader("manual")
@@ -70,28 +71,46 @@ class Postings:
         writer.commit()
         writer.wait_merging_threads()
 
-    def bm25(self, terms: Iterable[str], limit: int) -> dict[int, float]:
+    def bm25(self, terms: Iterable[str], limit: int) -> dict[int, float] | None:
+        """None if it turns out to be damaged. It is then deleted, for the next writer to make."""
         phrases = filter(None, map(_ANALYZER.analyze, terms))
         query = tantivy.Query.boolean_query([(tantivy.Occur.Should, _query(p)) for p in phrases])
-        hits = self._searcher.search(query, limit, count=False).hits
-        return {self._searcher.doc(address)["row"][0]: score for score, address in hits}
+        with _faults():
+            hits = self._searcher.search(query, limit, count=False).hits
+            return {self._searcher.doc(address)["row"][0]: score for score, address in hits}
+        shutil.rmtree(self._folder, ignore_errors=True)
+        return None
 
 
 def opened(folder: Path, versions: Mapping[str, str]) -> Postings | None:
     """None if the cache is behind or can't be read, since FTS5 has the same words."""
-    with suppress(OSError, ValueError):
+    with _faults():
         if (postings := Postings(folder)).versions == versions:
             return postings
     return None
 
 
 def refresh(folder: Path, versions: Mapping[str, str], rows: Rows) -> None:
-    try:
-        folder.mkdir(exist_ok=True)
-        Postings(folder).update(versions, rows)
-    except (OSError, ValueError) as error:
+    """A cache that can't be brought up to date is made anew."""
+    for _ in range(2):
+        with _faults() as faults:
+            folder.mkdir(exist_ok=True)
+            Postings(folder).update(versions, rows)
+            return
         shutil.rmtree(folder, ignore_errors=True)
-        log.warning("%s: %s. Keywords are slower until the next `autohop index`", folder, error)
+    log.warning("%s: %s. Keywords are slower until the next `autohop index`", folder, faults[0])
+
+
+@contextmanager
+def _faults() -> Iterator[list[BaseException]]:
+    """Swallows tantivy's errors. A panic of its is no `Exception`, and can't be imported."""
+    faults: list[BaseException] = []
+    try:
+        yield faults
+    except BaseException as error:
+        if not isinstance(error, OSError | ValueError) and type(error).__name__ != "PanicException":
+            raise
+        faults.append(error)
 
 
 def _query(words: list[str]) -> tantivy.Query:

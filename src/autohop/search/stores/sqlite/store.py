@@ -57,14 +57,20 @@ class SqliteStore:
         """Everything inside is stored whole or not at all."""
         return self._db.transaction("writer", "IMMEDIATE")
 
-    def embedder(self) -> str | None:
-        rows = self._query("SELECT value FROM settings WHERE key = 'embedder'")
+    def setting(self, key: str) -> str | None:
+        rows = self._query("SELECT value FROM settings WHERE key = ?", key)
         return rows[0][0] if rows else None
+
+    def set_setting(self, key: str, value: str) -> None:
+        self._query("INSERT OR REPLACE INTO settings VALUES (?, ?)", key, value)
+
+    def embedder(self) -> str | None:
+        return self.setting("embedder")
 
     def set_embedder(self, name: str) -> None:
         with self.writing():
             self._query("DELETE FROM vectors")
-            self._query("INSERT OR REPLACE INTO settings VALUES ('embedder', ?)", name)
+            self.set_setting("embedder", name)
 
     def sources(self, with_metadata: bool = False) -> list[Source]:
         where = "json_extract(rules, '$.metadata') NOT NULL" if with_metadata else "1"
@@ -197,6 +203,10 @@ class SqliteStore:
         sql = f"SELECT row {_UNEMBEDDED} AND row > ? ORDER BY row LIMIT ?"
         return [row for (row,) in self._query(sql, after, limit)]
 
+    def vector_size(self) -> int | None:
+        rows = self._query("SELECT length(float16) / 2 FROM vectors LIMIT 1")
+        return rows[0][0] if rows else None
+
     def add_vectors(self, passages: Mapping[int, Passage], vectors: Vectors) -> None:
         sql = "INSERT OR IGNORE INTO vectors VALUES (?, ?)"
         with self.writing():
@@ -223,12 +233,13 @@ class SqliteStore:
                 caches.write_postings()
 
     def bm25(
-        self, terms: Iterable[str], limit: int, scope: Scope, by_name: bool = False
+        self, terms: Sequence[str], limit: int, scope: Scope, by_name: bool = False
     ) -> dict[int, float]:
         """Quoting keeps FTS5 from reading the terms as operators."""
         is_plain = scope.labels is None and not by_name
-        if is_plain and (postings := self._caches.postings(scope.roots)):
-            return postings.bm25(terms, limit)
+        postings = self._caches.postings(scope.roots) if is_plain else None
+        if postings and (quick := postings.bm25(terms, limit)) is not None:
+            return quick
         where, values = in_scope(scope)
         match = " OR ".join('"{}"'.format(term.replace('"', '""')) for term in terms) or '""'
         found = self._query(
