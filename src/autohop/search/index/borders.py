@@ -4,12 +4,13 @@ Access rights may hang on metadata. So where it is unclear whose a file is, it s
 """
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from autohop.documents.folders import Listing
-from autohop.search.index.sources import Sources, resolved
+from autohop.search.index.sources import Source, Sources, resolved
 
 LINKED = "a link to a file that has other metadata"
 HELD = "held back"
@@ -17,44 +18,50 @@ HELD = "held back"
 
 def guard(sources: Sources, listings: Mapping[Path, Listing], indexed: Set[str]) -> None:
     """Leave out of the `listings` what may have come out of a source with other metadata."""
-    if not (labelled := [each.path for each in sources if each.metadata]):
+    if not (labelled := [each for each in sources if each.metadata]):
         return
-    for listing in listings.values():
+    for root, listing in listings.items():
         crossing = {
             link
             for link in listing.links
             if sources.metadata(str(link)) != sources.metadata(str(sources.named(resolved(link))))
         }
-        listing.leave_out(crossing, LINKED)
+        listing.leave_out({*listing.files} if sources.intrudes(root) else crossing, LINKED)
+    folders = {root: listing for root, listing in listings.items() if root.is_dir()}
+    tops = {sources.holding(str(root))[-1].path for root in folders}
+    names_in = cache(lambda folder: set(os.listdir(folder)))  # noqa: PTH208
     for inner in labelled:
-        own, (source, *holders) = sources.metadata(str(inner)), sources.holding(str(inner))
-        if not holders or own == sources.metadata(str(holders[0].path)):
+        if (top := sources.holding(str(inner.path))[-1].path) == inner.path or top not in tops:
             continue
-        top = holders[-1].path
-        others = [
-            listing
-            for root, listing in listings.items()
-            if root.is_relative_to(top) and root.is_dir() and sources.metadata(str(root)) != own
-        ]
-        if not _is_there(inner, top):
+        if not _is_there(inner.path, top, names_in):
             why = (
-                f"{HELD} while {inner} is missing, since it has its own metadata and may have "
+                f"{HELD} while {inner.path} is missing, since it has its own metadata and may have "
                 "been renamed: add its new place with that metadata, and `autohop remove` the old"
             )
-            for listing in others:
+            for listing in _strangers(inner, sources, folders):
                 listing.leave_out({f for f in listing.files if str(f) not in indexed}, why)
-        elif others:
-            files = listings[inner] if inner in listings else sources.listing(source)
-            if shared := {inode for inode, _ in _hard_links(files.files)}:
-                for listing in others:
-                    linked = {file for inode, file in _hard_links(listing.files) if inode in shared}
-                    listing.leave_out(linked, LINKED)
+            continue
+        own = listings.get(inner.path) or sources.listing(inner)
+        if shared := {inode for inode, _ in _hard_links(own.files)}:
+            for listing in _strangers(inner, sources, folders):
+                linked = {file for inode, file in _hard_links(listing.files) if inode in shared}
+                listing.leave_out(linked, LINKED)
 
 
-def _is_there(path: Path, top: Path) -> bool:
+def _strangers(inner: Source, sources: Sources, folders: Mapping[Path, Listing]) -> list[Listing]:
+    """Those that lie in the same outermost source as `inner`, and have other metadata."""
+    top, own = sources.holding(str(inner.path))[-1].path, sources.metadata(str(inner.path))
+    return [
+        listing
+        for root, listing in folders.items()
+        if root.is_relative_to(top) and sources.metadata(str(root)) != own
+    ]
+
+
+def _is_there(path: Path, top: Path, names_in: Callable[[Path], Set[str]]) -> bool:
     """Under that very name, though the disk may ignore case."""
     steps = (each for each in (path, *path.parents) if top in each.parents)
-    return path.exists() and all(each.name in os.listdir(each.parent) for each in steps)  # noqa: PTH208
+    return path.exists() and all(each.name in names_in(each.parent) for each in steps)
 
 
 def _hard_links(files: Iterable[Path]) -> Iterator[tuple[tuple[int, int], Path]]:

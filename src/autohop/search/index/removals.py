@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from autohop.documents.folders import EXCLUDED
 from autohop.documents.formats import READERS
 from autohop.search.index.sources import Source
 from autohop.search.stores.store import Store
 
 _SETTING = "removed"
+_LITERAL = re.compile(r"/(?:[^\\*?\[\] ]|\\[\\*?\[\] ])+")
 
 
 def removed(store: Store) -> set[Path]:
@@ -39,18 +39,14 @@ def migrate(store: Store) -> None:
 
 
 def _among_globs(store: Store, source: Source) -> dict[str, Path]:
-    """Each glob that is written just as a removal was, and that kept out that very document."""
-    if not source.exclude:
-        return {}
-    excluded = {
-        Path(each)
-        for inner in store.sources()
-        if inner.path.is_relative_to(source.path)
-        for each in store.left_out(inner.path).get(EXCLUDED, ())
+    """Each glob that is written just as a removal was, and that keeps out that very document."""
+    written = (glob for glob in source.exclude or () if _LITERAL.fullmatch(glob))
+    files = {glob: source.path / re.sub(r"\\(.)", r"\1", glob[1:]) for glob in written}
+    return {
+        glob: file
+        for glob, file in files.items()
+        if file.suffix.lower() in READERS
+        and file.is_file()
+        and any(file.name == each.name for each in file.parent.iterdir())
+        and not store.documents([file])
     }
-    written = {
-        "/" + re.sub(r"[\\*?\[\] ]", r"\\\g<0>", file.relative_to(source.path).as_posix()): file
-        for file in excluded
-        if file.suffix.lower() in READERS and not file.is_dir()
-    }
-    return {glob: written[glob] for glob in source.exclude if glob in written}

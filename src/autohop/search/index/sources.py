@@ -50,7 +50,15 @@ class Sources:
     @cached_property
     def _moved(self) -> dict[Path, Path]:
         """The sources that are now reached through a link, by where they really are."""
-        return {real: each.path for each in self if (real := resolved(each.path)) != each.path}
+        reals = ((resolved(each.path), each.path) for each in self)
+        return {real: path for real, path in reals if real != path and not self.intrudes(path)}
+
+    def intrudes(self, path: Path) -> bool:
+        """Whether a source is now a link into one that doesn't hold it and has other metadata."""
+        if not (holders := self.holding(real := str(resolved(path)))):
+            return False
+        is_other = self.metadata(real) not in ({}, self.metadata(str(path)))
+        return is_other and not path.is_relative_to(holders[0].path)
 
     def holding(self, path: str) -> list[Source]:
         """The sources that `path` is or lies in, innermost first."""
