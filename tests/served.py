@@ -60,13 +60,15 @@ def documents():
 
 
 @contextmanager
-def served(model, paths=None, policy=None, workers=2, queue=8, embedder="none", **options):
+def served(
+    model, paths=None, policy=None, workers=2, queue=8, embedder="none", at="index", **options
+):
     """Yields a client of it."""
     policy, paths = policy or Policy(), [documents()] if paths is None else paths
     pipeline = assemble({"model": model, "top_k": 1, "checker": "words"} | options)
-    with Index("index", embedder=embedder) as index:
-        for path in paths:
-            index.add(path, embed=False)
+    with Index(at, embedder=embedder) as index:
+        if paths:
+            index.follow(*paths)
         with (
             closing(Documents(index, paths, "hybrid")) as served,
             closing(Service(served, pipeline, workers, queue)) as service,
@@ -107,6 +109,27 @@ def begin(client, path, body):
     connection.sendall(f"{head}Content-Length: {len(json.dumps(body))}\r\n\r\n".encode())
     connection.sendall(json.dumps(body).encode())
     return connection
+
+
+def names(client, **query):
+    return [
+        Path(each["source"]).name
+        for each in client.get("/documents", params=query).json()["documents"]
+    ]
+
+
+def found(client, query, **more):
+    hits = client.post("/search", json={"query": query, **more}).json()
+    return [Path(hit["source"]).name for hit in hits]
+
+
+def upload(client, name, content="The otter is called Tarka.", **query):
+    """Written out, since httpx would tidy the name."""
+    head = f'--b\r\nContent-Disposition: form-data; name="file"; filename="{name}"\r\n\r\n'
+    kind = {"Content-Type": "multipart/form-data; boundary=b"}
+    return client.post(
+        "/documents", params=query, content=f"{head}{content}\r\n--b--\r\n".encode(), headers=kind
+    )
 
 
 def events(response):

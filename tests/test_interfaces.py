@@ -1,7 +1,9 @@
 """What other tools speak, each through its own client or classes."""
 
 import asyncio
+import json
 import os
+import re
 import sys
 import threading
 
@@ -12,15 +14,17 @@ import pytest
 from judging import NOTHING, SURE, UNSURE, Judging
 from mcp.client.streamable_http import streamable_http_client
 from scripted import FACTS, QUESTION, Scripted, search
-from served import TWO_HOPS, Endless, command, served
+from served import TWO_HOPS, Endless, command, documents, served
 
 import autohop
+from autohop import tracing
 from autohop.errors import ModelError
 from autohop.search.embedders import embed
 from autohop.search.remote import RemoteRetriever
 from autohop.server.guard import Policy
 
 ASKED = [{"role": "user", "content": QUESTION}]
+TOOLS = ["ask", "search", "list_documents", "read"]
 
 
 def chat(client, key="any"):
@@ -95,10 +99,10 @@ def test_a_front_end_finds_no_picture_link_or_html_in_the_markdown(write):
 
 async def use_tools(target):
     async with mcp.Client(target) as client:
-        assert [tool.name for tool in (await client.list_tools()).tools] == ["ask", "search"]
+        assert [tool.name for tool in (await client.list_tools()).tools] == TOOLS
         answer = (await client.call_tool("ask", {"question": QUESTION})).structured_content
         assert ("Harbour Mutual" in answer["answer"], answer["grounded"]) == (True, True)
-        assert len(answer["citations"]) == len(answer["searches"]) == 2
+        assert len(answer["searches"]) >= len(answer["citations"]) == 2
         hits = await client.call_tool("search", {"query": "who maintains our lifts", "top_k": 1})
         assert "maintained by Jølsen" in hits.structured_content["result"][0]["text"]
         refused = await client.call_tool("search", {"query": "lifts", "source": "*.pdf"})
@@ -139,12 +143,13 @@ def called(tool, arguments):
         ("/v1/chat/completions", None, {"messages": ASKED, "stream": True}),
         ("/mcp", "ask", {"question": "Otters?"}),
         ("/mcp", "search", {"query": "otter"}),
+        ("/mcp", "list_documents", {}),
     ],
 )
 def test_every_way_to_search_keeps_to_the_filters(write, path, tool, body):
     with autohop.Index("index", embedder="none") as index:
-        index.add(write("a.txt", "The otter Tarka."), metadata={"team": "all"})
-        index.add(write("b.md", "The otter Mijbil."), metadata={"team": "board"})
+        index.add(write("Tarka.txt", "The otter Tarka."), metadata={"team": "all"})
+        index.add(write("Mijbil.md", "The otter Mijbil."), metadata={"team": "board"})
     model = Scripted()
     with served(model, [], top_k=5) as client:
 
@@ -193,10 +198,10 @@ def test_the_async_call_leaves_the_loop_free_and_awaits_a_retriever_on_it():
         with pytest.raises(autohop.AutohopError, match="empty"):
             await autohop.ask_async("", retriever)
         return await autohop.ask_async(
-            QUESTION, retriever, model=Scripted(needs_the_loop, *TWO_HOPS[1:])
+            QUESTION, retriever, model=Scripted(needs_the_loop, *TWO_HOPS[1:]), checker="words"
         )
 
-    expected = autohop.ask(QUESTION, search, model=Scripted(*TWO_HOPS), top_k=1)
+    expected = autohop.ask(QUESTION, search, model=Scripted(*TWO_HOPS), top_k=1, checker="words")
     assert asyncio.run(main()).steps == expected.steps
 
 
@@ -270,12 +275,13 @@ def test_openai_and_mcp_tell_sure_unsure_and_not_found_apart():
             results = [await client.call_tool("ask", {"question": asked}) for _ in range(3)]
             return [result.structured_content for result in results]
 
-    with served(Judging(*(*SURE, *UNSURE, *NOTHING) * 2), reranker="none") as client:
+    with served(model := Judging(*SURE, *UNSURE, *NOTHING), reranker="none") as client:
         create, messages = (
             chat(client).chat.completions.create,
             [{"role": "user", "content": asked}],
         )
         replies = [create(model="m", messages=messages) for _ in range(3)]
+        model.replies = [*SURE, *UNSURE, *NOTHING]
         told = asyncio.run(briefs(f"{client.base_url}/mcp"))
     sure, unsure, nothing = (reply.choices[0].message.content for reply in replies)
     assert sure.startswith("Jølsen Elevator\n\n✓") and "Closest" not in sure
@@ -283,3 +289,74 @@ def test_openai_and_mcp_tell_sure_unsure_and_not_found_apart():
     assert "not found" in nothing and "Our lifts are maintained" in nothing.split("Closest")[1]
     assert [each["outcome"] for each in told] == ["sure", "unsure", "not_found"]
     assert [bool(each["closest"]) for each in told] == [False, True, True]
+
+
+def test_mcp_over_http_reports_progress_and_reads_on(write):
+    path = str(write("docs/book.md", "".join(f"# {n}\nPart {n}.\n" for n in range(5))))
+    reported = []
+
+    async def report(progress, total, message):
+        reported.append(message)
+
+    async def use(url):
+        async with mcp.Client(url) as client:
+
+            async def read(**arguments):
+                reply = await client.call_tool("read", {"document": path, "count": 3, **arguments})
+                return None if reply.is_error else reply.structured_content["result"]
+
+            await client.call_tool("ask", {"question": QUESTION}, progress_callback=report)
+            listed = await client.call_tool("list_documents", {"match": "BOOK"})
+            assert listed.structured_content == {"sources": [path], "total": 1}
+            first = await read()
+            rest = await read(after=first[-1]["id"])
+            assert [each["heading"] for each in first + rest] == list("01234")
+            assert await read(after=rest[-1]["id"]) == []
+            assert [await read(after="x"), await read(where={"team": "all"})] == [None, None]
+
+    with served(Scripted(*TWO_HOPS, *TWO_HOPS)) as client:
+        asyncio.run(use(f"{client.base_url}/mcp"))
+        older = called("ask", {"question": QUESTION})
+        older["params"]["_meta"] = {"progressToken": 7}
+        accept = {"Accept": "application/json, text/event-stream"}
+        stream = client.post("/mcp", json=older, headers=accept).text
+    assert reported == ["lifts", "Jølsen insured"]
+    assert (stream.count("notifications/progress"), "Harbour Mutual" in stream) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("key", "value"), [("title", "Who maintains our lifts?"), ("tags", []), ("follow_ups", [])]
+)
+def test_open_webuis_chores_do_not_run_the_loop(key, value):
+    task = f'### Task:\nDo a chore.\nJSON format: {{ "{key}": ... }}\n<chat_history>\n'
+    task += f"USER: Who maintains our lifts?\nASSISTANT: {'Jølsen. ' * 400}\n</chat_history>"
+    asked = {"model": "autohop", "messages": [{"role": "user", "content": task}]}
+    with served(model := Scripted()) as client:
+        create = chat(client).chat.completions.create
+        whole, [chunk] = create(**asked), create(**asked, stream=True)
+    assert whole.choices[0].message.content == chunk.choices[0].delta.content
+    assert (json.loads(chunk.choices[0].delta.content), model.requests) == ({key: value}, [])
+
+
+@pytest.mark.parametrize("deadline", [None, 60])
+def test_spans_for_a_question_its_searches_and_its_model_calls(index, monkeypatch, deadline):
+    from opentelemetry.sdk.trace import TracerProvider
+    from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+    from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
+
+    def down():
+        raise ModelError("the model can't take Jølsen")
+
+    (provider := TracerProvider()).add_span_processor(
+        SimpleSpanProcessor(exporter := InMemorySpanExporter())
+    )
+    monkeypatch.setattr(tracing, "_tracer", provider.get_tracer("autohop"))
+    index.add(documents())
+    model = Scripted(*TWO_HOPS[:2], down)
+    autohop.ask(QUESTION, index, model=model, checker="words", deadline=deadline)
+    *parts, whole = spans = exporter.get_finished_spans()
+    names = [each.name.removeprefix("autohop.") for each in spans]
+    assert names == ["model", "search", "model", "search", "model", "question"]
+    assert {each.parent.span_id for each in parts} == {whole.context.span_id}
+    assert (whole.attributes["autohop.stop_reason"], whole.status.is_ok) == ("error", False)
+    assert not re.search("lifts|lsen", "".join(each.to_json() for each in spans))

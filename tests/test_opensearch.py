@@ -174,3 +174,14 @@ def test_no_question_fails_when_one_of_two_nodes_is_killed(store):
         with ThreadPoolExecutor(8) as pool:
             assert list(pool.map(answer, range(60))) == [True] * 60
         assert leader.wait() == -9
+
+
+def test_a_long_text_and_its_tables_go_in_pieces(index, write, monkeypatch):
+    monkeypatch.setattr(batch, "_PIECE_CHARS", 20)
+    for count in (9, 2):
+        index.add(
+            path := write("a.csv", "pet,age\n" + "".join(f"otter,{n}\n" for n in range(count)))
+        )
+        hit, [table] = index.search("otter")[0], index.tables(str(path))
+        shown = index.excerpt(hit.source, hit.id, "", ())
+        assert (shown.before + hit.text + shown.after).count("otter") == len(table.rows) == count

@@ -12,7 +12,19 @@ import httpx
 import pytest
 from fake_server import says
 from scripted import QUESTION, Scripted
-from served import TWO_HOPS, Endless, begin, command, documents, events, served, until
+from served import (
+    TWO_HOPS,
+    Endless,
+    begin,
+    command,
+    documents,
+    events,
+    found,
+    names,
+    served,
+    until,
+    upload,
+)
 
 from autohop import Index
 from autohop.errors import ModelError
@@ -22,22 +34,6 @@ from autohop.server.guard import Policy
 
 ASK = {"question": QUESTION}
 CHAT = {"messages": [{"role": "user", "content": QUESTION}]}
-
-
-def names(client):
-    return [Path(each["source"]).name for each in client.get("/documents").json()["documents"]]
-
-
-def found(client, query, **more):
-    hits = client.post("/search", json={"query": query, **more}).json()
-    return [Path(hit["source"]).name for hit in hits]
-
-
-def upload(client, name, content="The otter is called Tarka."):
-    """Written out, since httpx would tidy the name."""
-    head = f'--b\r\nContent-Disposition: form-data; name="file"; filename="{name}"\r\n\r\n'
-    kind = {"Content-Type": "multipart/form-data; boundary=b"}
-    return client.post("/documents", content=f"{head}{content}\r\n--b--\r\n".encode(), headers=kind)
 
 
 def test_a_plain_answer_and_a_streamed_one_are_the_same():
@@ -93,7 +89,9 @@ def test_a_passage_comes_with_its_document_and_nothing_else_is_served(write):
     with served(Scripted(), [write("open/otters.md", text).parent]) as client:
         [hit] = client.post("/search", json={"query": "number1"}).json()
         shown = client.get("/passage", params={"source": hit["source"], "id": hit["id"]}).json()
-        assert shown["before"] + shown["passage"]["text"] + shown["after"] == text
+        whole = shown["before"] + shown["passage"]["text"] + shown["after"]
+        assert [*filter(None, whole.split("\n"))] == text.split("\n\n")[1::2]
+        assert [each["heading"] for each in shown["passages"]] == ["Part 0", "Part 1", "Part 2"]
         assert (found(client, "fish"), names(client)) == ([], ["otters.md"])
         unindexed = write("notes.md", "Never indexed.")
         for source, id in [(private, hidden.id), (unindexed, hit["id"])]:
@@ -228,6 +226,11 @@ def test_bodies_have_limits(monkeypatch):
             {"jsonrpc": "2.0", "id": 1, "method": "tools/call"}
             | {"params": {"name": "ask", "arguments": ASK}},
         ),
+        (
+            "/mcp",
+            {"jsonrpc": "2.0", "id": 1, "method": "tools/call"}
+            | {"params": {"name": "ask", "arguments": ASK, "_meta": {"progressToken": 1}}},
+        ),
     ],
 )
 def test_a_full_queue_refuses_and_a_client_that_leaves_stops_its_work(path, body):
@@ -254,6 +257,7 @@ def test_a_full_queue_refuses_and_a_client_that_leaves_stops_its_work(path, body
 def test_sigterm_finishes_what_is_running_and_no_key_is_told(server):
     server.responses += map(says, TWO_HOPS)
     model = ("--model", "openai:m", "--base-url", server.url, "--embedder", "none", "-k", "1")
+    model += ("--checker", "words")
     keys = {"AUTOHOP_SERVER_KEY": "our-secret", "AUTOHOP_API_KEY": "their-secret"}
     with command("serve", documents(), *model, **keys) as (process, url):
 
@@ -307,4 +311,4 @@ def test_schemathesis_finds_no_server_error():
             [sys.executable, "-m", "schemathesis.cli", *words], capture_output=True
         )
     assert run.returncode == 0, run.stdout.decode()
-    assert b"Tested: 11" in run.stdout
+    assert b"Tested: 12" in run.stdout

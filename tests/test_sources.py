@@ -268,3 +268,21 @@ def test_removals_that_the_release_kept_as_globs_become_removals(index, files, m
     assert index.status().sources[0].exclude == ["*.md", "/d.TXT"]
     index.add("docs", exclude=[])
     assert found(index) == ["docs/D.txt", "docs/a.txt", "docs/e.md"]
+
+
+@pytest.mark.posix
+def test_a_source_that_becomes_a_link_into_another_teams_stays_out(index, teams):
+    index.add(named := Path("office/a.txt"))
+    named.unlink()
+    named.symlink_to("minutes/pay.txt")
+    assert (teams(), found(index)) == ([], ["office/minutes/pay.txt"])
+
+
+def test_a_removal_while_its_disk_is_away_holds_when_that_is_back(index, files):
+    files("docs/a.txt", "docs/b.txt")
+    index.add("docs")
+    Path("docs").rename("away")
+    index.drop(Path("docs/a.txt").resolve())
+    Path("away").rename("docs")
+    index.add()
+    assert found(index) == ["docs/b.txt"]

@@ -11,7 +11,7 @@ from typer import Argument, Exit
 
 from autohop import defaults
 from autohop.cli import options
-from autohop.cli.indexing import Globs, updated
+from autohop.cli.indexing import Globs
 from autohop.cli.options import Flags, flattened
 from autohop.config import Config
 from autohop.errors import AutohopError, Stopped
@@ -36,10 +36,13 @@ def ask(
     """Answer a question from your documents, showing each step."""
     from autohop.cli import display
     from autohop.pipeline import assemble
+    from autohop.search.index.index import Index
     from autohop.search.retriever import check_question
 
     question = check_question(question)
-    with updated(paths or [], globs, config) as index:
+    with Index(config["index"], embedder=config["embedder"]) as index:
+        if paths or globs.include or globs.exclude:
+            index.add(*paths or (), embed=False, **asdict(globs))
         index.check_filled()
         mode = _ready_mode(index, config, may_embed=bool(paths))
         view = index.view(mode=mode, within=paths or (), source=source or ())

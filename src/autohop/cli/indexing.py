@@ -1,7 +1,5 @@
 """`autohop index`, `autohop status` and `autohop remove`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,24 +11,13 @@ from autohop.cli.options import Flags, flattened
 from autohop.config import Config
 
 if TYPE_CHECKING:
-    from autohop.search.index.index import Index
+    pass
 
 
 @dataclass(frozen=True)
 class Globs:
     include: options.Include = None
     exclude: options.Exclude = None
-
-
-@contextmanager
-def updated(paths: list[Path], globs: Globs, config: Config) -> Iterator["Index"]:
-    """The index, with the text of `paths` in it. Their vectors are left to the caller."""
-    from autohop.search.index.index import Index
-
-    with Index(config["index"], embedder=config["embedder"]) as index:
-        if paths or globs.include or globs.exclude:
-            index.add(*paths, embed=False, **asdict(globs))
-        yield index
 
 
 @flattened

@@ -1,18 +1,19 @@
 """`autohop serve` and `autohop mcp`."""
 
+import logging
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Context, Option
 
-from autohop.cli.indexing import Globs, updated
+from autohop.cli.indexing import Globs
 from autohop.cli.options import Flags, flattened
 from autohop.config import Config
-from autohop.errors import needs_extra
+from autohop.errors import AutohopError, needs_extra
 
 if TYPE_CHECKING:
     from autohop.server.service import Service
@@ -61,7 +62,7 @@ def mcp(
     globs: Globs,
     config: Annotated[Config, Flags()],
 ) -> None:
-    """Offer `ask` and `search` as tools to an MCP client."""
+    """Offer asking, searching and reading as tools to an MCP client."""
     starting = _service(paths or [], listening, globs, config)
     sources = map(context.get_parameter_source, ("host", "port"))
     if http or any(source and source.name == "COMMANDLINE" for source in sources):
@@ -93,12 +94,18 @@ def _service(
     paths: list[Path], listening: Listening, globs: Globs, config: Config
 ) -> Iterator["Service"]:
     from autohop.pipeline import assemble
+    from autohop.search.index.index import Index
     from autohop.server.documents import Documents
     from autohop.server.service import Service
 
-    with (
-        updated(paths, globs, config) as index,
-        closing(Documents(index, paths, config["search"])) as documents,
-        closing(Service(documents, assemble(config), listening.workers, listening.queue)) as made,
-    ):
-        yield made
+    with Index(config["index"], embedder=config["embedder"]) as index:
+        if paths or globs.include or globs.exclude:
+            index.follow(*paths, **asdict(globs))
+        try:
+            index.check_filled()
+        except AutohopError as error:
+            logging.getLogger("autohop").warning("%s, or upload some on the page", error)
+        with closing(Documents(index, paths, config["search"])) as documents:
+            service = Service(documents, assemble(config), listening.workers, listening.queue)
+            with closing(service):
+                yield service

@@ -1,5 +1,6 @@
 """Put the interfaces together as one application."""
 
+import mimetypes
 from importlib.metadata import version
 from pathlib import Path
 
@@ -9,31 +10,32 @@ from fastapi.responses import FileResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
-from mcp.server.transport_security import TransportSecuritySettings
+from starlette.applications import Starlette
+from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from autohop.server import replies, routes
 from autohop.server.chat_completions import chat_completions
 from autohop.server.guard import Guard, Policy
-from autohop.server.mcp_tools import tools
+from autohop.server.managing import managing
+from autohop.server.mcp_http import McpEndpoint
 from autohop.server.search_r1 import search_r1
 from autohop.server.service import Service
 
 PAGE = Path(__file__).with_name("page")
+_TYPES = {
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".html": "text/html",
+    ".svg": "image/svg+xml",
+}
+"""Windows' registry may say otherwise, and a browser then refuses the file."""
 
 
 def create(service: Service, policy: Policy, mcp_only: bool = False) -> ASGIApp:
-    # Plain JSON replies, since a shutdown cuts the SDK's streams short. `Guard` checks the host.
-    mcp = tools(service).streamable_http_app(
-        stateless_http=True,
-        json_response=True,
-        transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
-    )
-    app: ASGIApp = mcp
-    if not mcp_only:
-        app = everything = _api(service, policy)
-        everything.router.routes += mcp.routes
-        everything.router.lifespan_context = mcp.router.lifespan_context
+    app, mcp = Starlette() if mcp_only else _api(service, policy), McpEndpoint(service)
+    app.router.routes.append(Route("/mcp", mcp))
+    app.router.lifespan_context = mcp.lifespan
     return CORSMiddleware(Guard(app, policy), policy.origins, ["*"], ["*"], expose_headers=["*"])
 
 
@@ -49,8 +51,10 @@ def _api(service: Service, policy: Policy) -> FastAPI:
         exception_handlers=dict.fromkeys(replies.FAILURES, replies.failed),
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
-    for router in (routes.asking, routes.managing, chat_completions, search_r1):
+    for router in (routes.asking, managing, chat_completions, search_r1):
         app.include_router(router(service))
+    for suffix, kind in _TYPES.items():
+        mimetypes.add_type(kind, suffix)
     app.mount("/page", StaticFiles(directory=PAGE))
     app.add_api_route("/", lambda: FileResponse(PAGE / "index.html"), include_in_schema=False)
     return app

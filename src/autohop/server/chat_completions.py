@@ -15,11 +15,13 @@ from autohop.reasoning import wording
 from autohop.reasoning.events import Corrected, Found, Noted, Reasoning, Recalled, Searching
 from autohop.reasoning.trace import Answer
 from autohop.search.retriever import check_question
+from autohop.server.chores import chore_reply
 from autohop.server.replies import EVENT_STREAM, sse, streamed, unless_left
 from autohop.server.service import AskRequest, Events, Exchange, Filters, Service
 from autohop.text import clean, one_line
 
 NAME = "autohop"
+_DONE = "data: [DONE]\n\n"
 
 
 class Part(BaseModel):
@@ -77,16 +79,24 @@ def chat_completions(service: Service) -> APIRouter:
     @router.post("/chat/completions", responses={200: {"content": {EVENT_STREAM: {}}}})
     async def complete(chat: Chat, request: Request) -> Response:
         """The trace is in `reasoning_content`, and the whole result in `autohop`."""
+        head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": NAME}
+        head["object"] = "chat.completion.chunk" if chat.stream else "chat.completion"
+        if content := chore_reply(chat.messages[-1].text):
+            return _at_once(content, head, bool(chat.stream))
         events = service.ask(chat.question())
         await unless_left(request, anext(events))
-        head = {"id": f"chatcmpl-{uuid.uuid4().hex}", "created": int(time.time()), "model": NAME}
         if chat.stream:
             with_usage = bool(chat.stream_options and chat.stream_options.include_usage)
-            return streamed(_chunks(events, head | {"object": "chat.completion.chunk"}, with_usage))
-        whole = await unless_left(request, _completion(events))
-        return JSONResponse(head | {"object": "chat.completion"} | whole)
+            return streamed(_chunks(events, head, with_usage))
+        return JSONResponse(head | await unless_left(request, _completion(events)))
 
     return router
+
+
+def _at_once(content: str, head: dict[str, Any], stream: bool) -> Response:
+    said = {"delta" if stream else "message": {"role": "assistant", "content": content}}
+    whole = head | {"choices": [{"index": 0, **said, "finish_reason": "stop"}]}
+    return Response(sse(whole) + _DONE, media_type=EVENT_STREAM) if stream else JSONResponse(whole)
 
 
 async def _completion(events: Events) -> dict[str, Any]:
@@ -113,7 +123,7 @@ async def _chunks(events: Events, head: dict[str, Any], with_usage: bool) -> Asy
         yield chunk({}, "stop", autohop=piece.to_dict())
         if with_usage:
             yield sse(head | {"choices": [], "usage": _usage(piece)})
-    yield "data: [DONE]\n\n"
+    yield _DONE
 
 
 async def _told(events: Events) -> AsyncIterator[str | Answer]:

@@ -1,4 +1,4 @@
-"""`ask` and `search` as tools of the Model Context Protocol."""
+"""Asking, searching, listing and reading as tools of the Model Context Protocol."""
 
 from collections.abc import Iterator
 from contextlib import aclosing, contextmanager
@@ -18,9 +18,12 @@ from autohop.grounding.checker import Citation
 from autohop.reasoning.actions import Form
 from autohop.reasoning.events import Searching
 from autohop.reasoning.trace import Answer, StopReason
+from autohop.server.documents import Missing
+from autohop.server.listing import matching
 from autohop.server.replies import unless_left
 from autohop.server.service import AskRequest, Events, Globs, Metadata, Query, Service, Text
 
+_LISTED = 200
 Source = Annotated[Text | Globs, Field(description="Only files that match a glob, such as *.pdf.")]
 
 
@@ -39,6 +42,14 @@ class Brief:
     closest: tuple[Passage, ...]
     missing: str | None
     incomplete: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Sources:
+    """`total` counts all that match."""
+
+    sources: list[str]
+    total: int
 
 
 def tools(service: Service) -> MCPServer[Any]:
@@ -73,6 +84,44 @@ def tools(service: Service) -> MCPServer[Any]:
         asked = Query(query=query, top_k=top_k, source=_listed(source), where=where)
         with _named_errors():
             return await service.search(asked)
+
+    @server.tool(annotations=harmless)
+    async def list_documents(
+        match: Annotated[str, Field(description="Words of the name or the folder.")] = "",
+        offset: Annotated[int, Field(ge=0)] = 0,
+        source: Source = None,
+        where: Metadata = None,
+    ) -> Sources:
+        """List the paths of the user's documents, 200 at a time."""
+
+        def listed() -> Sources:
+            view = service.documents.view(None, _listed(source), where)
+            allowed = {each.source for each in view.listing()}
+            found = matching(service.documents.shelf().indexed, match)
+            paths = [each.source for each in found if each.source in allowed]
+            return Sources(paths[offset : offset + _LISTED], len(paths))
+
+        with _named_errors():
+            return await service.look_up(listed)
+
+    @server.tool(annotations=harmless)
+    async def read(
+        document: Annotated[Text, Field(description="A passage's `source`, or a listed path.")],
+        after: Annotated[Text | None, Field(description="A passage's id.")] = None,
+        count: Annotated[int, Field(ge=1, le=100)] = 10,
+        source: Source = None,
+        where: Metadata = None,
+    ) -> list[Passage]:
+        """Read on in a document, from its start or after a passage. It is empty at the end."""
+
+        def following() -> list[Passage]:
+            view = service.documents.view(None, _listed(source), where)
+            if (passages := view.following(document, after, count)) is None:
+                raise Missing("there is no such document or passage")
+            return passages
+
+        with _named_errors():
+            return await service.look_up(following)
 
     return server
 

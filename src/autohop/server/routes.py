@@ -1,19 +1,17 @@
-"""autohop's own HTTP API."""
+"""The routes that answer and search."""
 
 from collections.abc import AsyncIterator
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import APIRouter, Request, Response, UploadFile
-from fastapi import Query as Parameter
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
 from autohop.documents.passage import Passage
 from autohop.reasoning import events, wording
 from autohop.reasoning.trace import Answer
-from autohop.search.index.catalogue import Entry, Excerpt
+from autohop.server.rendering import rendered
 from autohop.server.replies import EVENT_STREAM, last_of, sse, streamed, unless_left
 from autohop.server.service import AskRequest, Happening, Query, Retrying, Service
 
@@ -31,25 +29,11 @@ _EVENT_NAMES: dict[type, str] = {
 
 @dataclass(frozen=True, kw_only=True)
 class Result(Answer):
-    """What `autohop ask --json` prints, and the same as Markdown."""
+    """What `autohop ask --json` prints, and the same as Markdown. Prose is `rendered` too."""
 
     version: int
     markdown: str
-
-
-@dataclass(frozen=True)
-class Document(Entry):
-    uploaded: bool
-
-
-@dataclass(frozen=True)
-class Listing:
-    """`total` counts the documents that match. Keywords stand in while any are `unembedded`."""
-
-    documents: list[Document]
-    total: int
-    passages: int
-    unembedded: int
+    rendered: list[Any] | None
 
 
 @dataclass(frozen=True)
@@ -94,52 +78,8 @@ def asking(service: Service) -> APIRouter:
     return router
 
 
-def managing(service: Service) -> APIRouter:
-    router, documents = APIRouter(tags=["Documents"]), service.documents
-
-    def described(entry: Entry) -> Document:
-        return Document(**asdict(entry), uploaded=Path(entry.source).parent == documents.uploads)
-
-    @router.get("/documents")
-    async def list_documents(
-        match: Annotated[str, Parameter(description="Only paths that hold this text.")] = "",
-        offset: Annotated[int, Parameter(ge=0)] = 0,
-        limit: Annotated[int, Parameter(ge=1, le=10_000)] = 1000,
-    ) -> Listing:
-        """Uploads first, and then the rest by path."""
-
-        def listing() -> Listing:
-            every, uploads = documents.entries(), str(documents.uploads)
-            matching = [each for each in every if match.casefold() in each.source.casefold()]
-            matching.sort(key=lambda each: not each.source.startswith(uploads))
-            page = list(map(described, matching[offset : offset + limit]))
-            return Listing(
-                page, len(matching), sum(e.passages for e in every), documents.unembedded()
-            )
-
-        return await service.look_up(listing)
-
-    @router.post("/documents", status_code=201)
-    async def upload(file: UploadFile) -> Document:
-        """Store one file beside the index. The reply comes when it can be searched."""
-        return described(
-            await service.changes.run(documents.upload, file.filename or "", file.file)
-        )
-
-    @router.delete("/documents", status_code=204)
-    async def remove(source: str) -> None:
-        """Take a document out of the index. Only an upload is deleted from the disk."""
-        await service.changes.run(documents.remove, source)
-
-    @router.get("/passage")
-    async def passage(source: str, id: str) -> Excerpt:
-        """A passage in its document, from the text that the index holds."""
-        return await service.look_up(lambda: documents.excerpt(source, id))
-
-    return router
-
-
 def _fields(event: Happening) -> dict[str, Any]:
     if isinstance(event, Answer):
-        return event.to_dict() | {"markdown": wording.markdown(event)}
+        tree = rendered(event.answer) if event.answer and event.form == "prose" else None
+        return event.to_dict() | {"markdown": wording.markdown(event), "rendered": tree}
     return asdict(event)

@@ -68,6 +68,9 @@ class AskRequest(_Choices):
 
     question: Text = Field(examples=["Who insures the firm that maintains our lifts?"])
     history: list[Exchange] = Field([], description="What a follow-up follows, oldest first.")
+    within: list[Text] | None = Field(
+        None, max_length=1000, description="Only these documents and folders, as they are listed."
+    )
     stream: bool = Field(False, description="Send each step as a server-sent event.")
 
 
@@ -107,7 +110,7 @@ class Service:
             pipeline = replace(self.pipeline, config=self.pipeline.config | chosen)
             history = [(each.question, each.answer) for each in asked.history]
             view = Watch(chosen["deadline"], listener).call(
-                lambda: self.documents.view(asked.search, asked.source, asked.where)
+                lambda: self.documents.view(asked.search, asked.source, asked.where, asked.within)
             )
             events = pipeline.stream(
                 check_question(asked.question),

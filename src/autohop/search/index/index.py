@@ -127,9 +127,9 @@ class Index:
         return count
 
     def drop(self, file: Path) -> None:
-        """Take out one file. If it is still on the disk, it stays out until it is restored."""
+        """Take out one file. Unless it is an upload, it stays out until it is restored."""
         with self._writing() as store:
-            if file.exists():
+            if self.uploads not in file.parents:
                 removals.record(store, removals.removed(store) | {file})
                 with store.writing():
                     store.delete_document(file)
@@ -146,12 +146,17 @@ class Index:
     def removed(self) -> set[Path]:
         return removals.removed(self._existing()) if self._open() else set()
 
+    def left_out(self, source: Path) -> dict[str, list[str]]:
+        return self._existing().left_out(source)
+
     def sources(self) -> list[Source]:
         return self._existing().sources() if self._open() else []
 
     def named(self, paths: Sequence[StrPath]) -> list[Path]:
         """What the index calls these paths."""
-        return list(dict.fromkeys(map(Sources(self.sources()).named, paths))) if paths else []
+        known = Sources(self.sources() if paths else ())
+        names = (self.uploads if each == self.uploads else known.named(each) for each in paths)
+        return list(dict.fromkeys(names))
 
     def status(self) -> Status:
         """What is indexed, and what isn't and why."""
@@ -213,8 +218,11 @@ class Index:
     def entries(self, within: Sequence[Path]) -> list[catalogue.Entry]:
         return catalogue.entries(self._existing(), within) if self._open() else []
 
-    def excerpt(self, source: str, id: str, within: Sequence[Path]) -> catalogue.Excerpt | None:
-        return catalogue.excerpt(self._existing(), within, source, id) if self._open() else None
+    def excerpt(
+        self, source: str, id: str, quote: str, within: Sequence[Path]
+    ) -> catalogue.Excerpt | None:
+        store = self._open()
+        return catalogue.excerpt(store, within, source, id, quote) if store else None
 
     def is_empty(self) -> bool:
         return not self._open() or self._existing().is_empty()

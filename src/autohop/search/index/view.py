@@ -67,6 +67,15 @@ class View:
             near = [] if at is None else rows[max(at - 1, 0) : at] + rows[at + 1 : at + 1 + k]
             return list(self._passages([row for row, _ in near]).values())
 
+    def following(self, source: str, id: str | None, k: int) -> list[Passage] | None:
+        """The `k` passages after that one in its file, or the first. None if it isn't there."""
+        with self.store.reading():
+            rows = self.store.document_rows(source, None, self._scope())
+            ids = [None, *(each for _, each in rows)]
+            if not rows or id not in ids:
+                return None
+            return list(self._passages([row for row, _ in rows[ids.index(id) :][:k]]).values())
+
     def opening(self, name: str, k: int) -> list[Passage]:
         """The first passages of the document whose file name or title is most like `name`."""
         asked = set(words(name))

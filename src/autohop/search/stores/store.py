@@ -120,7 +120,7 @@ class Store(Protocol):
 
     def rows_with_id(self, path: str, id: str, scope: Scope) -> list[int]: ...
 
-    def document_rows(self, path: str, title: str, scope: Scope) -> list[tuple[int, str]]:
+    def document_rows(self, path: str, title: str | None, scope: Scope) -> list[tuple[int, str]]:
         """The row and id of each passage, in order. In a corpus file, a title makes a document."""
 
     def count_unembedded(self) -> int: ...

@@ -18,6 +18,8 @@ from autohop.search.stores.opensearch.layout import catalog_of, having
 from autohop.search.stores.store import FIELDS, digest
 
 _LOOKED_UP_AT_ONCE = 5000
+_PIECE_CHARS = 1_400_000
+"""At six bytes each, they still fit in one request."""
 
 
 def fingerprint(*parts: object) -> str:
@@ -37,6 +39,19 @@ def entry(kind: str, path: str, **fields: Any) -> Json:
         "doc": record,
         "doc_as_upsert": True,
     }
+
+
+def in_pieces(path: str, name: str, text: str | None) -> list[Json]:
+    """The actions that set a document's long field. Its first piece has the field's own name."""
+    starts = range(_PIECE_CHARS, len(text or ""), _PIECE_CHARS)
+    first: Json = {name: text and text[:_PIECE_CHARS], f"{name}_more": len(starts)}
+    more = ({f"{name}_{n}": (text or "")[at : at + _PIECE_CHARS]} for n, at in enumerate(starts))
+    return [entry("document", path, **fields) for fields in (first, *more)]
+
+
+def joined(record: Json, name: str) -> str:
+    more = (record.get(f"{name}_{n}", "") for n in range(record.get(f"{name}_more", 0)))
+    return "".join([record.get(name) or "", *more])
 
 
 @dataclass

@@ -22,6 +22,8 @@ from autohop.search.stores.opensearch.batch import (
     content_of,
     entry,
     fingerprint,
+    in_pieces,
+    joined,
     row_id,
 )
 from autohop.search.stores.opensearch.connection import MOST_HITS, Connection, Json
@@ -90,7 +92,7 @@ class OpenSearchStore:
         self._batch.first.append(entry("source", str(rules.pop("path")), rules=json.dumps(rules)))
 
     def left_out(self, source: Path) -> dict[str, list[str]]:
-        return dict(next(self._sources("left_out", path=str(source)))["left_out"])
+        return next((r["left_out"] for r in self._sources("left_out", path=str(source))), {})
 
     def set_left_out(self, source: Path, paths: Mapping[str, list[str]]) -> None:
         self._batch.first.append(entry("source", str(source), left_out=json.dumps(paths)))
@@ -122,8 +124,7 @@ class OpenSearchStore:
         return {r["path"]: r["problem"] for r in records if bool(r["passages"]) != skipped}
 
     def text(self, path: str, start: int, end: int) -> str:
-        texts = (each["text"] or "" for each in self._records("document", ["text"], path=path))
-        return next(texts, "")[start:end]
+        return self._long_field(path, "text")[start:end]
 
     def holds(self, path: Path, text: str, passages: Sequence[Passage]) -> bool:
         """As of the writer's call to `stamps`."""
@@ -137,7 +138,8 @@ class OpenSearchStore:
     def start_document(self, path: Path, text: str | None) -> None:
         self._versions[str(path)] = version = Version()
         version.content.update(repr(text).encode())
-        self._batch.first.append(entry("document", str(path), stamp="", content=None, text=text))
+        self._batch.first.append(entry("document", str(path), stamp="", content=None))
+        self._batch.first += in_pieces(str(path), "text", text)
 
     def add_passages(self, passages: Iterable[Passage], file_name: str) -> None:
         self._batch.passages += [self._versions[p.source].record(p, file_name) for p in passages]
@@ -149,11 +151,11 @@ class OpenSearchStore:
         if version := self._versions.pop(str(path), None):
             self._batch.settled[str(path)] = version.name
             fields |= {"content": version.content.hexdigest(), "passages": version.count}
-        self._batch.last.append(entry("document", str(path), tables=packed(tables), **fields))
+        self._batch.last += in_pieces(str(path), "tables", packed(tables))
+        self._batch.last.append(entry("document", str(path), **fields))
 
     def tables(self, path: str) -> list[Table]:
-        found = self._records("document", ["tables"], path=path)
-        return [table for each in found for table in unpacked(each.get("tables"))]
+        return list(unpacked(self._long_field(path, "tables")))
 
     def is_empty(self) -> bool:
         return not self._hits(having(live=True), 1, [], terminate_after=1)
@@ -177,8 +179,9 @@ class OpenSearchStore:
     def rows_with_id(self, path: str, id: str, scope: Scope) -> list[int]:
         return [row for row, _ in self._scan(having(_within(scope), source=path, id=id), [])]
 
-    def document_rows(self, path: str, title: str, scope: Scope) -> list[tuple[int, str]]:
-        found = self._scan(having(_within(scope), part=fingerprint(path, title)), ["id"])
+    def document_rows(self, path: str, title: str | None, scope: Scope) -> list[tuple[int, str]]:
+        own = having(source=path) if title is None else having(part=fingerprint(path, title))
+        found = self._scan(having(_within(scope), own), ["id"])
         return [(row, record["id"]) for row, record in found]
 
     def count_unembedded(self) -> int:
@@ -244,6 +247,11 @@ class OpenSearchStore:
         self._flush()
         query = having(*where, kind=kind, **values)
         return self._connection.scan(self._catalog, query, "path", ["path", *fields])
+
+    def _long_field(self, path: str, name: str) -> str:
+        return next(
+            (joined(r, name) for r in self._records("document", [f"{name}*"], path=path)), ""
+        )
 
     def _sources(self, field: str, **values: Any) -> Iterator[Json]:
         """Such fields are kept as JSON text, since an update would merge two objects."""

@@ -87,8 +87,8 @@ class SqliteStore:
         )
 
     def left_out(self, source: Path) -> dict[str, list[str]]:
-        [(paths,)] = self._query("SELECT left_out FROM sources WHERE path = ?", str(source))
-        return dict(json.loads(paths))
+        rows = self._query("SELECT left_out FROM sources WHERE path = ?", str(source))
+        return dict(json.loads(rows[0][0])) if rows else {}
 
     def set_left_out(self, source: Path, paths: Mapping[str, list[str]]) -> None:
         sql, text = (
@@ -177,10 +177,11 @@ class SqliteStore:
         where, values = below("source", within)
         return self._query(f"SELECT row, source, metadata FROM passages WHERE {where}", *values)
 
-    def document_rows(self, path: str, title: str, scope: Scope) -> list[tuple[int, str]]:
+    def document_rows(self, path: str, title: str | None, scope: Scope) -> list[tuple[int, str]]:
         where, values = in_scope(scope)
         sql = (
-            f"SELECT row, id FROM passages WHERE source = ? AND title = ? AND {where} ORDER BY row"
+            "SELECT row, id FROM passages WHERE source = ? AND title = coalesce(?, title)"
+            f" AND {where} ORDER BY row"
         )
         return self._query(sql, path, title, *values)
 
