@@ -25,22 +25,26 @@ function unlock() {
 
 async function failure(response) {
   const said = (await response.json().catch(() => null))?.error?.message;
-  return new Error(said ?? `The server answered ${response.status}.`);
+  return Object.assign(new Error(said ?? `The server answered ${response.status}.`), { status: response.status });
 }
 
-async function send(path, { headers, ...options }) {
-  const response = await fetch(path, { ...options, headers: { ...headers, ...credentials() } }).catch(
-    () => Promise.reject(new Error(UNREACHABLE)),
-  );
+/** `attempt` gives a response. It is made again once the key has been typed. */
+async function signed(attempt, mayAsk = true) {
+  const response = await attempt().catch(() => Promise.reject(new Error(UNREACHABLE)));
   if (response.ok) return response;
   const error = await failure(response);
-  if (response.status === 401 && (await unlock())) return send(path, { headers, ...options });
+  if (response.status === 401 && mayAsk && (await unlock())) return signed(attempt);
   throw error;
 }
 
-export const get = async (path, query) => (await send(`${path}?${new URLSearchParams(query)}`, {})).json();
+const send = (path, { headers, mayAsk, ...options }) =>
+  signed(() => fetch(path, { ...options, headers: { ...headers, ...credentials() } }), mayAsk);
+
+export const get = async (path, query, mayAsk) => (await send(`${path}?${new URLSearchParams(query)}`, { mayAsk })).json();
 
 export const remove = (source) => send(`documents?${new URLSearchParams({ source })}`, { method: "DELETE" });
+
+export const restore = (source) => send(`documents/restore?${new URLSearchParams({ source })}`, { method: "POST" });
 
 /** Yields `[kind, data]` for each event, up to and with the answer. */
 export async function* ask(question, signal) {
@@ -62,20 +66,23 @@ export async function* ask(question, signal) {
   }
 }
 
+export async function upload(file, query, onProgress) {
+  // A refusal that comes in the middle of a large body looks like a broken connection.
+  await get("documents", { limit: 1 });
+  await signed(() => sendFile(file, query, onProgress));
+}
+
 /** Only XMLHttpRequest tells how much has been sent. */
-export function upload(file, onProgress) {
+function sendFile(file, query, onProgress) {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
     const form = new FormData();
-    form.append("file", file);
-    request.open("POST", "documents");
+    form.append("file", file, file.name);
+    request.open("POST", `documents?${new URLSearchParams(query)}`);
     for (const header of Object.entries(credentials())) request.setRequestHeader(...header);
     request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
-    request.onerror = () => reject(new Error(`${file.name}: it couldn't be sent.`));
-    request.onload = async () => {
-      const { status, responseText } = request;
-      status === 201 ? resolve() : reject(await failure(new Response(responseText, { status })));
-    };
+    request.onerror = reject;
+    request.onload = () => resolve(new Response(request.responseText, { status: request.status }));
     request.send(form);
   });
 }

@@ -1,82 +1,86 @@
-// The list of documents, with upload, progress and removal.
+// The list of documents: its pages, its filter, what is wrong with some, and removal.
 import * as api from "./api.js";
-import { byId, counted, fileName, h } from "./dom.js";
+import { byId, complain, counted, fileName, fill, h } from "./dom.js";
+import * as scope from "./scope.js";
 
-const SHOWN = 100;
+const SHOWN = 50;
+const KINDS = { indexed: "All", problems: "Problems", removed: "Removed" };
+let [kind, offset, latest] = ["indexed", 0, 0];
 let timer;
-let uploads = Promise.resolve();
 
-export async function refresh() {
-  const match = byId("match").value;
-  const listing = await api.get("documents", { match, limit: SHOWN }).catch((error) => {
+/** The list follows the disk, but only a person's own action may ask for the key. */
+export async function refresh(mayAsk = true) {
+  const [match, own] = [byId("match").value, ++latest];
+  const listing = await api.get("documents", { match, kind, offset, limit: SHOWN }, mayAsk).catch((error) => {
     byId("more").textContent = error.message;
   });
-  if (!listing || match !== byId("match").value) return;
-  const { documents, total, passages, unembedded } = listing;
-  const list = byId("documents");
-  const state = JSON.stringify(documents);
-  // Redrawing an unchanged list would take the keyboard's place in it away.
-  if (list.state !== state) Object.assign(list, { state }).replaceChildren(...documents.map(row));
-  const hidden = total - documents.length;
-  byId("more").textContent = hidden ? `And ${hidden.toLocaleString("en")} more.` : total ? "" : "None.";
-  if (!match) {
-    byId("match").hidden = total <= 10;
-    byId("holdings").textContent = passages
-      ? `It searches ${counted(total, "document")}, shows each step, and quotes what it relies on.`
-      : "There are no documents yet. Upload some, or drop them on this page.";
-  }
+  if (own !== latest) return;
+  clearTimeout(timer);
+  timer = setTimeout(follow, listing?.unembedded ? 2000 : 10_000);
+  if (!listing) return;
+  if (kind !== "indexed" && !listing.counts[kind]) return turnTo(0, "indexed");
+  if (offset && offset >= listing.total) return turnTo(offset - SHOWN);
+  draw(listing);
+}
+
+const follow = () => document.hidden || refresh(false);
+
+function turnTo(first, wanted = kind) {
+  [offset, kind] = [first, wanted];
+  return refresh();
+}
+
+function draw({ documents, total, passages, unembedded, counts, folders, warnings }) {
+  fill(byId("documents"), documents.map((each) => ({ ...each, kind })), row);
+  fill(byId("warnings"), warnings, (text) => h("li", {}, text));
+  const kinds = Object.entries(counts).filter(([, count]) => count);
+  fill(byId("kinds"), kinds.length > 1 || !counts.indexed ? kinds.map((each) => [...each, kind]) : [], tab);
+  scope.offer(folders);
+  const isPaged = total > SHOWN;
+  const range = `${offset + 1}–${offset + documents.length} of ${total.toLocaleString("en")}`;
+  byId("more").textContent = isPaged ? range : total ? "" : "None.";
+  Object.assign(byId("previous"), { hidden: !isPaged, disabled: !offset });
+  Object.assign(byId("next"), { hidden: !isPaged, disabled: offset + SHOWN >= total });
+  byId("match").hidden = counts[kind] <= 10 && !byId("match").value;
+  byId("invite").hidden = passages > 0;
+  byId("holdings").textContent = passages
+    ? `It searches ${counted(counts.indexed, "document")}, shows each step, and quotes what it relies on.`
+    : "There are no documents yet. Upload some, or drop them on this page.";
   const embedding = Object.assign(byId("embedding"), { hidden: !unembedded });
   embedding.firstChild.textContent = `Searching by keywords while ${counted(unembedded, "passage")} are embedded`;
   embedding.lastChild.value = Math.max(1 - unembedded / (passages || 1), 0);
-  clearTimeout(timer);
-  if (unembedded) timer = setTimeout(refresh, 2000);
 }
 
-function row({ source, passages, problem, uploaded }) {
+const tab = ([own, count]) =>
+  h("button", { ariaPressed: `${own === kind}`, onclick: () => turnTo(0, own) }, `${KINDS[own]} ${count.toLocaleString("en")}`);
+
+function row({ source, passages, problem, uploaded, folder }) {
   const name = fileName(source);
-  async function remove() {
-    const fate = uploaded ? "The uploaded copy is deleted." : "The file itself stays where it is.";
-    if (!confirm(`Take ${name} out of the index? ${fate}`)) return;
-    await api.remove(source).catch(complain);
+  async function change(request) {
+    await request(source).catch(({ message }) => complain(`${name}: ${message}`));
     await refresh();
     byId("upload").focus();
   }
-  const folder = uploaded ? "uploaded" : source.split(/[\\/]/).at(-2);
-  const about = problem ? h("span.problem", {}, problem) : h("span.faint", {}, `${folder} · ${counted(passages, "passage")}`);
+  function remove() {
+    const fate = uploaded ? "The uploaded copy is deleted." : "The file stays where it is, and can be restored.";
+    if (!confirm(`Take ${name} out of the index? ${fate}`)) return;
+    scope.choose(source, false);
+    change(api.remove);
+  }
+  const about = h("span.faint", {}, [folder, passages && counted(passages, "passage")].filter(Boolean).join(" · "));
+  const cause = problem && h("span.problem", {}, `${passages ? "Read in part" : "Skipped"}: ${problem}`);
   return h(
     "li",
     {},
-    h("div", { title: source }, h("span.name", {}, name), about),
-    h("button.remove", { ariaLabel: `Remove ${name}`, title: "Remove", onclick: remove }, "×"),
+    kind === "indexed" && scope.checkbox(source, { disabled: !passages }),
+    h("div", { title: source }, h("span.name", {}, name), about, cause),
+    kind === "indexed" && h("button.remove", { ariaLabel: `Remove ${name}`, title: "Remove", onclick: remove }, "×"),
+    kind === "removed" && h("button.restore", { ariaLabel: `Restore ${name}`, onclick: () => change(api.restore) }, "Restore"),
   );
 }
 
-function complain(error) {
-  const dismiss = h("button.remove", { ariaLabel: "Dismiss", onclick: () => item.remove() }, "×");
-  const item = byId("jobs").appendChild(h("li", {}, h("div.problem", {}, error.message), dismiss));
-}
-
-/** Files go one at a time, in the order in which they were chosen. */
-function upload(files) {
-  for (const file of files) {
-    const [stage, bar] = [h("span.faint", {}, "Waiting"), h("progress", { value: 0, ariaLabel: file.name })];
-    const job = byId("jobs").appendChild(h("li", {}, h("div", {}, h("span.name", {}, file.name), stage, bar)));
-    function progress(share) {
-      stage.textContent = share < 1 ? "Sending" : "Reading";
-      share < 1 ? (bar.value = share) : bar.removeAttribute("value");
-    }
-    uploads = uploads.then(() => api.upload(file, progress)).then(refresh, complain).then(() => job.remove());
-  }
-}
-
-byId("upload").onclick = () => byId("files").click();
-byId("files").onchange = ({ target }) => {
-  upload([...target.files]);
-  target.value = "";
-};
-byId("match").oninput = refresh;
-document.ondragover = (event) => event.dataTransfer.types.includes("Files") ? event.preventDefault() : undefined;
-document.ondrop = (event) => {
-  if (event.dataTransfer.files.length) event.preventDefault();
-  upload([...event.dataTransfer.files]);
-};
+byId("match").oninput = () => turnTo(0);
+byId("previous").onclick = () => turnTo(Math.max(offset - SHOWN, 0));
+byId("next").onclick = () => turnTo(offset + SHOWN);
+addEventListener("focus", follow);
+document.addEventListener("visibilitychange", follow);

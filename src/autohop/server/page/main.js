@@ -3,63 +3,77 @@ import { verdict } from "./answer.js";
 import * as api from "./api.js";
 import { refresh } from "./documents.js";
 import { byId, h } from "./dom.js";
+import * as draft from "./draft.js";
 import * as history from "./history.js";
+import * as scope from "./scope.js";
 import { turnView } from "./turn.js";
+import "./uploads.js";
 
 let takesFollowUps = false;
 let conversation;
 let running = null;
 
+/** `isKept` says that it has been in the history. */
 function show(chosen = { id: `${Date.now()}-${Math.random()}`, turns: [] }) {
   running?.abort();
-  conversation = chosen;
+  conversation = { ...chosen, isKept: chosen.turns.length > 0 };
   byId("turns").replaceChildren();
-  for (const { question, events } of chosen.turns) {
-    const view = appended(question);
-    for (const event of events) view.show(...event);
+  for (const turn of chosen.turns) {
+    const view = appended(turn);
+    for (const event of turn.events) view.show(...event);
   }
   byId("menu").ariaExpanded = "false";
   redraw();
   byId("question").focus();
 }
 
-function appended(question) {
-  const view = turnView(question);
+function appended(turn) {
+  const view = turnView(turn, () => running || ask(turn));
   byId("turns").append(view.element);
   return view;
 }
 
 function redraw() {
-  const { turns } = conversation;
+  const { id, turns, isKept } = conversation;
+  const kept = history.load();
+  if (isKept && !kept.some((each) => each.id === id)) return show();
   byId("welcome").hidden = turns.length > 0;
   [byId("send").hidden, byId("stop").hidden] = [Boolean(running), !running];
   const next = takesFollowUps ? "Ask a follow-up" : "Ask another question";
   byId("question").placeholder = turns.length ? next : "Ask a question";
-  byId("earlier").replaceChildren(...history.load().map(earlier));
+  byId("earlier").replaceChildren(...kept.map(earlier));
 }
 
 function earlier(each) {
-  const title = each.turns[0].question;
+  const [title, isCurrent] = [each.turns[0].question, each.id === conversation.id];
+  function open() {
+    isCurrent && running ? (byId("menu").ariaExpanded = "false") : show(each);
+  }
   function forget() {
     history.forget(each.id);
-    each.id === conversation.id ? show() : redraw();
+    redraw();
   }
   return h(
     "li",
     {},
-    h("button.name", { title, ariaCurrent: `${each.id === conversation.id}`, onclick: () => show(each) }, title),
+    h("button.name", { title, ariaCurrent: `${isCurrent}`, onclick: open }, title),
     h("button.remove", { ariaLabel: `Forget “${title}”`, title: "Forget", onclick: forget }, "×"),
   );
 }
 
-async function ask(question) {
+async function ask({ question, within, label }) {
   if (!takesFollowUps) show();
   const own = conversation;
-  const exchanges = own.turns.map((turn) => ({ question: turn.question, answer: turn.events.at(-1)[1].answer ?? "" }));
+  const exchanges = own.turns
+    .map((turn) => ({ question: turn.question, ...turn.events.at(-1)[1] }))
+    .filter(({ stop_reason }) => stop_reason !== "error")
+    .map(({ question, answer }) => ({ question, answer: answer ?? "" }));
   const events = [];
-  own.turns.push({ question, events });
-  const view = appended(question);
+  const turn = { question, within, label, events };
+  own.turns.push(turn);
+  const view = appended(turn);
   const { signal } = (running = new AbortController());
+  draft.sent(question);
   redraw();
   view.element.scrollIntoView();
 
@@ -70,25 +84,25 @@ async function ask(question) {
     if (isAtEnd) view.element.lastChild.scrollIntoView({ block: "nearest" });
   }
   try {
-    for await (const event of api.ask({ question, history: exchanges }, signal)) happen(...event);
+    for await (const event of api.ask({ question, within, history: exchanges }, signal)) happen(...event);
   } catch ({ message }) {
     const citations = events.flatMap(([, data]) => data.note?.citations ?? []);
     happen("answer", { answer: null, citations, stop_reason: signal.aborted ? "cancelled" : "error", error: message });
-    if (!signal.aborted) byId("question").value ||= question;
   }
-  byId("spoken").textContent = verdict(events.at(-1)[1]).slice(1).join(": ");
+  const result = events.at(-1)[1];
+  draft.ended(result.stop_reason === "error");
+  byId("spoken").textContent = verdict(result).slice(1).join(": ");
   if (document.activeElement === byId("stop")) byId("question").focus();
   running = null;
-  history.keep(own);
+  history.append(own.id, turn, !own.isKept);
+  own.isKept ||= history.load().some(({ id }) => id === own.id);
   redraw();
 }
 
 byId("ask").onsubmit = (event) => {
   event.preventDefault();
   const question = byId("question").value.trim();
-  if (!question || running) return;
-  byId("question").value = "";
-  ask(question);
+  if (question && !running) ask({ question, ...scope.chosen() });
 };
 byId("question").onkeydown = (event) => {
   if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
@@ -98,12 +112,13 @@ byId("question").onkeydown = (event) => {
 document.onkeydown = ({ key }) => {
   if (key === "Escape" && !document.querySelector("dialog[open]")) running?.abort();
 };
-byId("stop").onclick = () => running?.abort();
+// Stop takes the place of Ask, and so gets the second half of a double click.
+byId("stop").onclick = ({ detail }) => detail > 1 || running?.abort();
 byId("new").onclick = () => show();
 byId("menu").onclick = ({ target }) => {
   target.ariaExpanded = `${target.ariaExpanded !== "true"}`;
 };
-addEventListener("focus", refresh);
+addEventListener("storage", redraw);
 
 show();
 refresh();

@@ -1,0 +1,58 @@
+// Files and folders that are chosen or dropped. They go one at a time, in order.
+import * as api from "./api.js";
+import { refresh } from "./documents.js";
+import { byId, complain, h } from "./dom.js";
+
+const MOST_MEGABYTES = 500;
+let queue = Promise.resolve();
+let waiting = 0;
+
+function upload(file, folder = "", replace = false) {
+  const path = [folder, file.name].filter(Boolean).join("/");
+  if (file.size > MOST_MEGABYTES * 2 ** 20) return complain(`${path}: larger than the limit of ${MOST_MEGABYTES} MB`);
+  const [stage, bar] = [h("span.faint", {}, "Waiting"), h("progress", { value: 0, ariaLabel: path })];
+  const job = byId("jobs").appendChild(h("li", {}, h("div", {}, h("span.name", {}, path), stage, bar)));
+  function progress(share) {
+    stage.textContent = share < 1 ? "Sending" : "Reading";
+    share < 1 ? (bar.value = share) : bar.removeAttribute("value");
+  }
+  function failed({ message, status }) {
+    const again = status === 409 && h("button", { onclick: () => upload(file, folder, true) }, "Replace");
+    complain(`${path}: ${message.replace(`${file.name}: `, "")}`, again);
+  }
+  waiting++;
+  queue = queue.then(async () => {
+    await api.upload(file, { folder, replace }, progress).catch(failed);
+    waiting--;
+    await refresh(false);
+    job.remove();
+  });
+}
+
+/** Hidden files and Office's lock files are passed over, as in any folder. */
+async function walk(entry) {
+  const folder = entry.fullPath.split("/").slice(1, -1).join("/");
+  const called = (method) => new Promise(method).catch(({ message }) => complain(`${entry.name}: ${message}`));
+  if (folder && /^(\.|~\$)/.test(entry.name)) return;
+  if (entry.isFile) return called(entry.file.bind(entry)).then((file) => file && upload(file, folder));
+  const reader = entry.createReader();
+  for (let batch; (batch = await called(reader.readEntries.bind(reader)))?.length; ) {
+    for (const each of batch) await walk(each);
+  }
+}
+
+byId("upload").onclick = byId("invite").onclick = () => byId("files").click();
+byId("files").onchange = ({ target }) => {
+  for (const file of target.files) upload(file);
+  target.value = "";
+};
+document.ondragover = (event) => (event.dataTransfer.types.includes("Files") ? event.preventDefault() : undefined);
+document.ondrop = (event) => {
+  for (const item of event.dataTransfer.items) {
+    if (item.kind !== "file") continue;
+    event.preventDefault();
+    const entry = item.webkitGetAsEntry();
+    entry?.isDirectory ? walk(entry) : upload(item.getAsFile());
+  }
+};
+addEventListener("beforeunload", (event) => waiting && event.preventDefault());
