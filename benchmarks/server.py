@@ -1,6 +1,6 @@
-"""Measure `autohop serve` with the built-in model. Needs Linux.
+"""Measure `autohop serve` with the built-in model, or a stand-in that hangs. Needs Linux.
 
-Usage: python benchmarks/server.py first-event|load|fuzz
+Usage: python benchmarks/server.py first-event|load|hangs|fuzz
 """
 
 import json
@@ -10,14 +10,16 @@ import tempfile
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count, cycle, islice
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, ClassVar
 
 import httpx
+from stand_in import said
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 QUESTIONS = [
@@ -25,6 +27,7 @@ QUESTIONS = [
     for line in (EXAMPLES / "questions.jsonl").read_bytes().splitlines()
 ]
 CLIENTS, SECONDS, BETWEEN_UPLOADS = 16, 300, 5
+DEADLINE, PAUSE = 2, 8
 
 
 def events(client: httpx.Client, question: str) -> Iterator[tuple[str, Any]]:
@@ -46,16 +49,35 @@ def first_event(client: httpx.Client, _: int) -> None:
         print(f"First {kind}: median {median(times):.0f} ms, slowest {max(times):.0f} ms, of 30")
 
 
-def ask(client: httpx.Client, question: str, way: int) -> object:
-    """The answer, its quotations and its queries: plain, streamed, or through OpenAI's API."""
+def result_of(client: httpx.Client, question: str, way: int) -> Any:
+    """Plain, streamed, or through OpenAI's API."""
     if way == 0:
-        result = client.post("/ask", json={"question": question}).raise_for_status().json()
-    elif way == 1:
-        result = list(events(client, question))[-1][1]
-    else:
-        chat = {"messages": [{"role": "user", "content": question}]}
-        result = client.post("/v1/chat/completions", json=chat).raise_for_status().json()["autohop"]
+        return client.post("/ask", json={"question": question}).raise_for_status().json()
+    if way == 1:
+        return list(events(client, question))[-1][1]
+    chat = {"messages": [{"role": "user", "content": question}]}
+    return client.post("/v1/chat/completions", json=chat).raise_for_status().json()["autohop"]
+
+
+def ask(client: httpx.Client, question: str, way: int) -> object:
+    """The answer, its quotations and its queries."""
+    result = result_of(client, question, way)
     return result["answer"], result["citations"], [step["query"] for step in result["steps"]]
+
+
+def uploader(client: httpx.Client, done: threading.Event) -> Counter[str]:
+    stored: list[str] = []
+    for number in count():
+        if done.wait(BETWEEN_UPLOADS):
+            break
+        rows = (f"{number}-{row},{row * 7919 % 997},{row * 104729 % 991}" for row in range(40))
+        file = f"samples-{number}.csv", "\n".join(["sample,nitrate,phosphate", *rows])
+        stored.append(
+            client.post("/documents", files={"file": file}).raise_for_status().json()["source"]
+        )
+        if len(stored) > 5:
+            client.delete("/documents", params={"source": stored.pop(0)}).raise_for_status()
+    return Counter(uploads=number)
 
 
 def load(client: httpx.Client, pid: int) -> None:
@@ -72,22 +94,15 @@ def load(client: httpx.Client, pid: int) -> None:
             tally["answers as when alone" if is_same else "other answers"] += 1
         return tally
 
-    def uploader() -> Counter[str]:
-        stored: list[str] = []
-        for number in count():
-            if done.wait(BETWEEN_UPLOADS):
-                break
-            rows = (f"{number}-{row},{row * 7919 % 997},{row * 104729 % 991}" for row in range(40))
-            file = f"samples-{number}.csv", "\n".join(["sample,nitrate,phosphate", *rows])
-            stored.append(
-                client.post("/documents", files={"file": file}).raise_for_status().json()["source"]
-            )
-            if len(stored) > 5:
-                client.delete("/documents", params={"source": stored.pop(0)}).raise_for_status()
-        return Counter(uploads=number)
+    crowd(client, pid, asker, done)
 
+
+def crowd(
+    client: httpx.Client, pid: int, asker: Callable[[int], Counter[str]], done: threading.Event
+) -> None:
     with ThreadPoolExecutor(CLIENTS + 1) as pool:
-        jobs = [pool.submit(uploader), *(pool.submit(asker, number) for number in range(CLIENTS))]
+        jobs = [pool.submit(uploader, client, done)]
+        jobs += [pool.submit(asker, number) for number in range(CLIENTS)]
         megabytes = []
         for _ in range(10):
             time.sleep(SECONDS / 10)
@@ -97,14 +112,61 @@ def load(client: httpx.Client, pid: int) -> None:
     print(f"No request failed. {dict(tally)}\nResident MB, every {SECONDS // 10} s: {megabytes}")
 
 
+class Hanging(BaseHTTPRequestHandler):
+    """A chat model that searches once and answers, but never replies to every fifth call."""
+
+    calls: ClassVar = count(1)
+    held: ClassVar[set[object]] = set()
+
+    def do_POST(self) -> None:
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if next(self.calls) % 5 == 0:
+            self.held.add(self)
+            self.rfile.read()  # Until the caller hangs up.
+            return self.held.remove(self)
+        case = {"turns": [[("search", "lifts")]], "answer": "Jølsen Elevator maintains them [1]."}
+        choice = {"delta": said(case, body["messages"]), "finish_reason": "stop"}
+        self.wfile.write(
+            f"HTTP/1.0 200 OK\r\n\r\ndata: {json.dumps({'choices': [choice]})}".encode()
+        )
+
+
+def hangs(client: httpx.Client, pid: int) -> None:
+    """One client in four gives up after a second, and the others wait for the deadline."""
+    done, question = threading.Event(), "Who maintains our lifts?"
+
+    def asker(number: int) -> Counter[str]:
+        tally: Counter[str] = Counter()
+        own = httpx.Client(
+            base_url=client.base_url, timeout=60 if number % 4 else 1, trust_env=False
+        )
+        while not done.wait(PAUSE + number / 10):
+            try:
+                tally[result_of(own, question, number % 3)["stop_reason"]] += 1
+            except httpx.ReadTimeout:
+                tally["no reply in a minute" if number % 4 else "hung up"] += 1
+        return tally
+
+    crowd(client, pid, asker, done)
+    time.sleep(1)
+    questions, calls = client.get("/health").json()["questions"], next(Hanging.calls) - 1
+    print(f"{calls // 5} of {calls} calls hung. Still held: {len(Hanging.held)} of those, and")
+    print(f"{questions} workers. Threads: {len(list(Path(f'/proc/{pid}/task').iterdir()))}")
+
+
 def fuzz(client: httpx.Client, _: int) -> None:
     words = ["run", f"{client.base_url}/openapi.json", "--checks", "not_a_server_error"]
     words += ["--max-examples", "100", "--seed", "0", "--request-timeout", "300"]
     subprocess.run([sys.executable, "-m", "schemathesis.cli", *words], check=True)
 
 
-measure = {"first-event": first_event, "load": load, "fuzz": fuzz}[sys.argv[1]]
+measure = {"first-event": first_event, "load": load, "hangs": hangs, "fuzz": fuzz}[sys.argv[1]]
 command = [sys.executable, "-m", "autohop", "serve", str(EXAMPLES / "office"), "--port", "0"]
+if measure is hangs:
+    model = ThreadingHTTPServer(("127.0.0.1", 0), Hanging)
+    threading.Thread(target=model.serve_forever, daemon=True).start()
+    command += ["--model", "openai:m", "--base-url", f"http://127.0.0.1:{model.server_port}"]
+    command += ["--checker", "words", "--embedder", "none", "--deadline", str(DEADLINE)]
 with (
     tempfile.TemporaryDirectory() as home,
     subprocess.Popen(command, cwd=home, stderr=subprocess.PIPE, text=True) as server,
