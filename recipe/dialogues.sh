@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Writes the built-in model's dialogues to WORK/1 and WORK/2, one folder for each round of training.
+# Writes the built-in model's dialogues to WORK/1 and WORK/2, for the first round and the rest.
 # Usage: recipe/dialogues.sh DATA WORK
 # DATA holds the public sets and the everyday collections (see docs/training.md).
 set -euo pipefail

@@ -27,7 +27,7 @@ def test_the_readmes_question(cli_process):
     command = re.search(r"autohop (ask .*)", (ROOT / "README.md").read_text("utf-8"))[1]
     *arguments, folder = shlex.split(command)
     result = cli_process(*arguments, ROOT / folder)
-    assert "Search 2: Who insures Jølsen Elevator?" in result.stderr
+    assert "Search 3: Who insures Jølsen Elevator?" in result.stderr
     assert result.stdout.startswith("Harbour Mutual\n")
     assert '"Jølsen Elevator is insured by Harbour Mutual."' in result.stdout
 
@@ -43,8 +43,8 @@ def test_the_python_examples_run(page):
     ("question", "answer", "searches"),
     [
         ("Who maintains our lifts?", "Jølsen Elevator", 1),
-        ("Where is the head office of the firm that maintains our lifts?", "Łódź", 2),
-        ("Which was founded first, Calder Thermal or Jølsen Elevator?", "Jølsen Elevator", 2),
+        ("Where is the head office of the firm that maintains our lifts?", "Łódź", 3),
+        ("Which was founded first, Calder Thermal or Jølsen Elevator?", "Jølsen Elevator", 3),
     ],
 )
 def test_answers_keep_their_letters_and_quotations_are_verbatim(office, question, answer, searches):
@@ -55,12 +55,7 @@ def test_answers_keep_their_letters_and_quotations_are_verbatim(office, question
 
 
 @pytest.mark.parametrize(
-    "question",
-    [
-        "Who founded Calder Thermal?",
-        "Who insures the firm that caters our parties?",
-        "What is the capital of Australia?",
-    ],
+    "question", ["What is the capital of Australia?", "What is the wifi password?"]
 )
 def test_what_the_folder_does_not_say_is_not_found(office, question):
     result = ask(question, office)
@@ -110,7 +105,15 @@ def test_a_how_question_gets_the_documents_own_sentences(office):
     assert all(" ".join(each.quote.split()) in result.answer for each in result.citations)
 
 
-@pytest.mark.parametrize("question", ["How much is the rent?", "Who insures Nightjar Security?"])
+@pytest.mark.parametrize(
+    "question",
+    [
+        "How much is the rent?",
+        "Who insures Nightjar Security?",
+        "Who founded Calder Thermal?",
+        "Who insures the firm that caters our parties?",
+    ],
+)
 def test_a_near_miss_gets_no_tick(office, question):
     result = ask(question, office)
     assert (result.grounded, len(result.closest)) == (False, 3)

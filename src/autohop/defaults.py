@@ -10,7 +10,7 @@ INDEX = ".autohop"
 EMBEDDER = "intfloat/e5-small-v2"
 BASE_MODEL = "google/flan-t5-base"
 TOP_K = 3
-MIN_CONFIDENCE = 0.7
+MIN_CONFIDENCE = 0.75
 WORTH_WAITING_FOR = 500
 """Passages with no vector: about ten seconds of embedding on a laptop."""
 SHORTLIST_FROM = 200_000

@@ -36,7 +36,7 @@ Work = Generator[Event | Search, None, T]
 """It stops at each search that it yields, and goes on in the turn after."""
 
 # Chosen on dev questions.
-NOT_FOUND_BELOW = 0.1
+NOT_FOUND_BELOW = 0.2
 _SPLIT, _SPLIT_AS_LAST_RESORT = 0.4, 0.15
 _CHAIN_ODDS = 1.2
 _WORTH_FOLLOWING = 0.05

@@ -111,6 +111,9 @@ def _note(written: str, shown: Numbered, is_cut_short: bool) -> Note | None:
         return Note.quoting(tuple(_rounded_off(cited, shown))) if cited else None
     if not words(said):
         return None
+    if figure := re.fullmatch(r"\d{3,}", said):  # It may drop a figure's point or comma.
+        written_so = (f for each in cited for f in re.findall(r"\d[\d.,]*\d", each.quote))
+        said = next((f for f in written_so if re.sub(r"\D", "", f) == figure[0]), said)
     holders = [each for each in shown.sentences if has_phrase(said, each.quote)]
     if len(said) > len("yes") and set(holders).isdisjoint(cited):  # It pointed beside its words.
         cited += tuple(holders[:1])

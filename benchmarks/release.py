@@ -1,0 +1,74 @@
+"""This checkout's seconds a question against another's, on the same questions in turn.
+
+Each has a process of its own, with its model loaded. Usage: python benchmarks/release.py DATA SRC N
+"""
+
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+from collections import Counter
+from contextlib import ExitStack
+from itertools import product
+from pathlib import Path
+
+from autohop import Answer
+from autohop.cache import cache_entry
+from autohop.datasets.collection import Collection
+from autohop.datasets.judging import is_right
+from autohop.datasets.questions import read_questions
+
+_SIDE = """
+import json, sys, time, pathlib, autohop
+indexes = {}
+for folder, question in map(json.loads, sys.stdin):
+    if folder not in indexes:
+        indexes[folder] = autohop.Index(pathlib.Path(sys.argv[1], pathlib.Path(folder).parent.name))
+        indexes[folder].add(folder)
+        autohop.ask("What is this?", indexes[folder])
+    began = time.perf_counter()
+    answer = autohop.ask(question, indexes[folder])
+    print(json.dumps([time.perf_counter() - began, answer.to_dict()]), flush=True)
+"""
+
+
+def main(data: Path, other: Path, count: int) -> None:
+    known = read_questions(data / "everyday/test")
+    asked, collection = random.Random(0).sample(known, count), Collection(known)
+    sources = {"this": Path(__file__).parent.parent / "src", "other": other}
+    seconds: dict[str, list[float]] = {name: [] for name in sources}
+    tally: Counter[str] = Counter()
+    with ExitStack() as stack:
+        sides = {
+            name: stack.enter_context(
+                subprocess.Popen(
+                    [sys.executable, "-u", "-c", _SIDE, cache_entry("release", str(source))],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    text=True,
+                    env=os.environ | {"PYTHONPATH": str(source)},
+                )
+            )
+            for name, source in sources.items()
+        }
+        for question, (name, side) in product(asked, sides.items()):
+            assert side.stdin and side.stdout
+            print(json.dumps([str(question.corpus), question.text]), file=side.stdin, flush=True)
+            took, record = json.loads(side.stdout.readline())
+            seconds[name].append(took)
+            answer = Answer.from_dict(record)
+            right = is_right(answer, collection.key(question))
+            tally[f"{name}: right"] += right
+            tally[f"{name}: grounded"] += answer.grounded
+            tally[f"{name}: grounded and right"] += answer.grounded and right
+    print(
+        f"{sum(not each.is_unanswerable for each in asked)} of {count} have an answer.", dict(tally)
+    )
+    for name, own in seconds.items():
+        print(f"{name}: median {statistics.median(own):.2f} s, mean {statistics.mean(own):.2f} s")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3]))
