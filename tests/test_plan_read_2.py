@@ -158,3 +158,12 @@ def test_the_terminal_shows_the_three_outcomes_differently(replies, start, has_c
     printed = capsys.readouterr().out
     assert printed.startswith(start)
     assert (f"Closest passages:\n- {PASSAGES[0].text}" in printed) == has_closest
+
+
+@pytest.mark.parametrize(("written", "meant"), [("7-8", "7-8"), ("201706", "2017.06")])
+def test_a_figure_is_given_as_it_stands_and_cites_its_own_sentence(written, meant):
+    text = "Scores run from 0 to 10. In release 2017.06, 7-8 is ideal."
+    pointer = 1 if written == meant else 2
+    reading = (f"Answer: {written} ({pointer})", 0.99)
+    result, _ = answer(ONE_HOP, reading, reading, retriever=lambda query: [text])
+    assert (result.answer, result.citations[-1].quote) == (meant, text.partition(". ")[2])

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from autohop.documents.passage import Passage
+from autohop.grounding.answers import is_verdict
 from autohop.grounding.checker import Citation, Note
 from autohop.grounding.numbered import ANSWER, QUOTE, Numbered, read_prompt
 from autohop.grounding.recency import newer
@@ -115,7 +116,7 @@ def _note(written: str, shown: Numbered, is_cut_short: bool) -> Note | None:
         written_so = (f for each in cited for f in re.findall(r"\d[\d.,]*\d", each.quote))
         said = next((f for f in written_so if re.sub(r"\D", "", f) == figure[0]), said)
     holders = [each for each in shown.sentences if has_phrase(said, each.quote)]
-    if len(said) > len("yes") and set(holders).isdisjoint(cited):  # It pointed beside its words.
+    if not is_verdict(said) and set(holders).isdisjoint(cited):  # It pointed beside its words.
         cited += tuple(holders[:1])
     if is_cut_short and cited:
         return Note.quoting(tuple(_rounded_off(cited, shown)))
