@@ -18,10 +18,10 @@ You can call these tools:
 {{ range .Tools }}{{ .Function.Name }}
 {{ end }}<|im_end|>
 {{ end }}{{ range .Messages }}<|im_start|>{{ if eq .Role "tool" }}user{{ else }}{{ .Role }}{{ end }}
-{{ .Content }}{{ range .ToolCalls }}<tool_call>
+{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}<tool_call>
 {"name": "{{ .Function.Name }}", "arguments": {{ range $key, $value := .Function.Arguments -}}
 {"{{ $key }}": "{{ $value }}"}{{ end }}}
-</tool_call>{{ end }}<|im_end|>
+</tool_call>{{ end }}{{ end }}<|im_end|>
 {{ end }}<|im_start|>assistant
 """
 

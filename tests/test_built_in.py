@@ -69,7 +69,7 @@ def test_recall_is_marked(office):
     assert "recall" in [step.kind for step in result.steps]
 
 
-def test_the_large_model_passes_hard_readings_on(office, monkeypatch):
+def test_the_large_model_passes_hard_readings_on(office, example, monkeypatch):
     small = "google/flan-t5-small"  # The real one is a download of 3 GB.
     monkeypatch.setitem(load.BUILT_INS, "built-in:large", small)
     large = load_model("built-in:large")
@@ -83,7 +83,7 @@ def test_the_large_model_passes_hard_readings_on(office, monkeypatch):
     assert replies(large) == [tuned[0], untuned[1]] != tuned
 
     evaluation = setup.Setup(
-        Collection([]), complete({"model": "built-in:large"}), wanted_workers=1
+        Collection([], example), complete({"model": "built-in:large"}), wanted_workers=1
     )
     assert replies(evaluation.pipeline("autohop").model) == replies(large)
     assert replies(evaluation.pipeline("single").model) == untuned

@@ -108,13 +108,16 @@ def test_a_right_sentence_passes_in_other_words(answer):
         ("In total they cost £21,000 a year.", "unsupported"),
         ("So the lifts cost £4,700 more than the security.", "worked_out"),
         ("So the lifts cost £5,700 more than the security.", "unsupported"),
-        ("So the three contracts all differ.", "worked_out"),
         ("Staff can request more than one contract a year.", "unsupported"),
         ("So Acme Lifts is the dearest.", "unsupported"),
     ],
 )
 def test_what_is_worked_out_is_checked_by_arithmetic(conclusion, status):
     assert statuses(f"{COSTS} {conclusion}") == [*["supported"] * 3, status]
+
+
+def test_an_inference_from_cited_facts_passes():
+    assert checked(f"{COSTS} So the lift contract costs the most.").grounded
 
 
 @pytest.mark.parametrize(

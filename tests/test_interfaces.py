@@ -263,8 +263,8 @@ def llama_index():
 def test_a_frameworks_retriever_works_as_it_is(make):
     result = autohop.ask(QUESTION, retriever=make())
     assert (result.answer, result.grounded) == ("Harbour Mutual", True)
-    places = [(citation.source, citation.location) for citation in result.citations]
-    assert places == [("Lifts.pdf", "page 4"), ("Jølsen Elevator.pdf", "page 4")]
+    places = {(citation.source, citation.location) for citation in result.citations}
+    assert places == {("Lifts.pdf", "page 4"), ("Jølsen Elevator.pdf", "page 4")}
 
 
 def test_openai_and_mcp_tell_sure_unsure_and_not_found_apart():

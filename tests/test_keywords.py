@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from autohop import Index, defaults
-from autohop.search.stores.sqlite import caches, schema, store
+from autohop.search.stores.sqlite import caches, database, schema
 
 TEXTS = {
     "12480": "It came to 12,480 pounds.",
@@ -52,15 +52,17 @@ def test_a_large_index_needs_no_tantivy(index, docs, monkeypatch):
 
 
 def test_keywords_that_were_spelled_the_old_way_are_spelled_again(docs, monkeypatch):
-    steps = tuple(step for step in schema._STEPS if step != schema._RESPELL_KEYWORDS)
+    first, second, third = schema._STEPS
+    tables, _, respelling = third.partition("INSERT")
+    steps = first, second + tables
     with monkeypatch.context() as old:
-        old.setattr(store, "bigrams", lambda text: text)
+        old.setattr(database, "bigrams", lambda text: text)
         old.setattr(schema, "_STEPS", steps)
         old.setattr(schema, "FORMAT_VERSION", len(steps))
         with Index("index", embedder="none") as index:
             index.add("docs")
             assert "보증금" not in best(index)
-    monkeypatch.setattr(schema, "_STEPS", (*steps, schema._RESPELL_KEYWORDS))
+    monkeypatch.setattr(schema, "_STEPS", (*steps, f"INSERT{respelling}"))
     with Index("index") as index:
         assert best(index) == TEXTS
         docs[3].unlink()

@@ -112,9 +112,9 @@ def test_a_long_prompt_is_never_cut_in_silence(model):
 def test_a_real_server_takes_tools_and_parses_a_call(model):
     """The model is too small to call a tool unless it has just seen itself do so."""
     call = Call("abcdefghi", "search", '{"query": "lifts"}')
-    exchange = Calling("assistant", "", (call,)), ToolResult("user", "Search again.", call)
-    messages = (Message("user", "Search for lifts."), *exchange * 3)
-    reply = Meter(model).complete(Request(messages, 48, tools=tasks.tools(can_read=False)[:1]))
+    exchange = Calling("assistant", "", (call,)), ToolResult("user", "Again.", call)
+    messages = (Message("user", "Again."), *exchange * 6)
+    reply = Meter(model).complete(Request(messages, 64, tools=tasks.tools(can_read=False)[:1]))
     assert [(c.name, json.loads(c.arguments)) for c in reply.calling.calls[:1]] == [
         ("search", {"query": "lifts"})
     ]

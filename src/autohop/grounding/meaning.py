@@ -31,8 +31,8 @@ from autohop.text import has_phrase, stems, words
 
 BAR = 0.17
 """The least chance of entailment that passes, chosen on dev claims."""
-_YES_FROM, _NO_BELOW = 0.6, 0.75
-"""The model leans to yes. Between these chances, either answer passes."""
+_DOUBT_FOR_NO, _DOUBT_FOR_YES = 0.35, 0.6
+"""Where the model's own chance of "no" lies between these, either answer passes."""
 _MOST_PASSAGES = 3
 _ROOM = 450
 """Characters of each passage, since the model judges a short premise better and sooner."""
@@ -99,13 +99,12 @@ class MeaningChecker:
         """A yes can't be about someone else, and a no can't deny what the passages entail."""
         how = {"prefix": f"{ANSWER} yes", "scored": True, "rivals": (" no",)}
         reply = self._reply(read_prompt(query, shown), **how)
-        token = next(each for each in reply.tokens if each.text.strip() == "yes")
-        chance = token.probability / (token.probability + token.rivalry)
+        against = next(each.rivalry for each in reply.tokens if each.text.strip() == "yes")
         if is_yes:
-            holds = chance >= _YES_FROM and not invented_names(query, shown.text)
+            holds = against < _DOUBT_FOR_YES and not invented_names(query, shown.text)
         else:
             entailed = self._reply(check_prompt(query, shown), prefix=ENTAILED, abandon_below=1)
-            holds = chance < _NO_BELOW and entailed.prefix_probability < _YES_FROM
+            holds = against > _DOUBT_FOR_NO and entailed.prefix_probability < _DOUBT_FOR_YES
         is_sound = holds and reply.prefix_probability >= BAR
         return _needed(query, shown.cited(reply.text), shown, "") if is_sound else ()
 
@@ -136,7 +135,7 @@ def _premises(claim: str, passages: Sequence[Passage]) -> Iterator[list[Passage]
     """The passages with the claim's words, and then the best one that has all its figures."""
     yield (first := _covering(claim, passages))
     whole = [p for p in passages if [p] != first and not lacking(claim, f"{p.caption} {p.text}")]
-    if whole:
+    if whole and figures_in(claim):
         yield _covering(claim, whole)[:1]
 
 

@@ -51,9 +51,17 @@ class Examination:
         found = next(filter(None, (self._support(each, statement) for each in readings)), ())
         if verdict and (found or not readings):
             reasons = citations_of(self._claims.values())
-            decided = self._support(verdict, statement, self._holding([*found, *reasons]))
+            behind = self._holding([*found, *reasons])
+            decided = self._support(verdict, statement, behind)
+            if not decided and self._is_correction(verdict, readings):
+                decided = () if self._support("yes", statement, behind) else found
             found = decided and (found or decided)
         return Claim(text, found, "supported" if found else "unsupported")
+
+    def _is_correction(self, verdict: str, readings: Sequence[str]) -> bool:
+        """A no, and then what is so instead. No document lists all that isn't."""
+        asked = stems(self.question)
+        return verdict.lower() == "no" and 2 * len(asked & stems(" ".join(readings))) > len(asked)
 
     def _support(
         self, said: str, statement: Statement, passages: Sequence[Passage] = ()

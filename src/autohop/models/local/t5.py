@@ -1,8 +1,11 @@
 """Flan-T5 on CTranslate2, with or without an adapter: the built-in model's engine."""
 
 import math
+import time
+import weakref
 from collections.abc import Generator
 from pathlib import Path
+from typing import Any
 
 import ctranslate2
 import numpy as np
@@ -14,6 +17,8 @@ from autohop.models.local.engine import as_array, cores, start
 from autohop.models.local.spelling import Speller
 from autohop.models.manifest import Manifest
 from autohop.models.model import Model, Reply, Request, Token, flatten
+
+_SECONDS_TO_SETTLE = 2
 
 
 class T5Model:
@@ -33,6 +38,7 @@ class T5Model:
         self.dialect, self.manifest = dialect, manifest
         threads = {"inter_threads": callers, "intra_threads": max(cores() // callers, 1)}
         self._translator = start(ctranslate2.Translator, folder, **threads)
+        weakref.finalize(self, _settle, self._translator)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._speller = Speller(self._tokenizer)
 
@@ -87,3 +93,13 @@ class T5Model:
     def _tokens(self, text: str) -> list[str]:
         encoding = self._tokenizer.encode(self._speller.fold(text), add_special_tokens=False)
         return list(encoding.tokens)
+
+
+def _settle(translator: Any) -> None:
+    """The engine's thread lets go of a callback after it has replied, and needs Python for that.
+
+    If Python were shutting down by then, the process would abort.
+    """
+    end = time.monotonic() + _SECONDS_TO_SETTLE
+    while translator.num_active_batches and time.monotonic() < end:
+        time.sleep(0.005)
