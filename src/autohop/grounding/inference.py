@@ -19,7 +19,7 @@ _INFERRING = re.compile(
     r"|on that basis|out of date|supersed\w+)\b",
     re.IGNORECASE,
 )
-_COMPARING = re.compile(
+COMPARING = re.compile(
     r"\b(?:the (?:most|least|same|\w{2,}(?<!requ)(?<!inter)(?<!gu)est)|(?:long|earli|lat)est"
     r"|\w+er than|(?:more|less) \w+ than|differ\w*|both|neither)\b",
     re.IGNORECASE,
@@ -30,7 +30,7 @@ _RECKONING = re.compile(
     re.IGNORECASE,
 )
 _RESTATED = 0.8
-_FAMILIAR = 0.5
+_OWN_WORDS = 2
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,10 @@ class Grounds:
         settled = "\n".join([self._asked, *(claim.text for claim in self.sound)])
         known = "\n".join([settled, *(f"{each.caption} {each.text}" for each in self.facts)])
         content = {stem for stem in stems(_uncued(said)) if not stem.isdigit()}
-        is_familiar = len(content) <= 2 or len(content & stems(known)) >= _FAMILIAR * len(content)
+        is_familiar = len(content - stems(known)) <= max(_OWN_WORDS, len(content) // 2)
         if not self.facts or not is_familiar or invented_names(said, known):
             return False
-        is_inferred = _INFERRING.search(said) or (_COMPARING.search(said) and len(self.facts) > 1)
+        is_inferred = _INFERRING.search(said) or (COMPARING.search(said) and len(self.facts) > 1)
         if new := lacking(said, known):
             return bool(is_inferred or _RECKONING.search(said)) and self._reckoned(said, new)
         # A near copy that failed its check isn't an inference, whatever "so" it is given.
@@ -96,4 +96,4 @@ class Grounds:
 
 
 def _uncued(said: str) -> str:
-    return _INFERRING.sub("", _COMPARING.sub("", _RECKONING.sub("", said)))
+    return _INFERRING.sub("", COMPARING.sub("", _RECKONING.sub("", said)))

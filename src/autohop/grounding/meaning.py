@@ -29,10 +29,12 @@ from autohop.models.meter import drain
 from autohop.models.model import Message, Model, Reply, Request
 from autohop.text import has_phrase, stems, words
 
-BAR = 0.17
+BAR = 0.37
 """The least chance of entailment that passes, chosen on dev claims."""
 _DOUBT_FOR_NO, _DOUBT_FOR_YES = 0.35, 0.6
 """Where the model's own chance of "no" lies between these, either answer passes."""
+_PRESENT = 0.2
+"""The least chance that the passages answer a question at all."""
 _MOST_PASSAGES = 3
 _ROOM = 450
 """Characters of each passage, since the model judges a short premise better and sooner."""
@@ -82,7 +84,7 @@ class MeaningChecker:
         shown = Numbered(query, passages)
         if is_verdict(claim):
             return self._decided(words(claim) == ["yes"], shown, query)
-        reply = self._reply(read_prompt(query, shown), prefix=ANSWER, abandon_below=BAR)
+        reply = self._reply(read_prompt(query, shown), prefix=ANSWER, abandon_below=_PRESENT)
         read, cited = (
             POINTER.sub("", reply.text.removeprefix(ANSWER)).strip(),
             shown.cited(reply.text),
@@ -105,7 +107,7 @@ class MeaningChecker:
         else:
             entailed = self._reply(check_prompt(query, shown), prefix=ENTAILED, abandon_below=1)
             holds = against > _DOUBT_FOR_NO and entailed.prefix_probability < _DOUBT_FOR_YES
-        is_sound = holds and reply.prefix_probability >= BAR
+        is_sound = holds and reply.prefix_probability >= _PRESENT
         return _needed(query, shown.cited(reply.text), shown, "") if is_sound else ()
 
     def _reply(self, prompt: str, **how: Any) -> Reply:

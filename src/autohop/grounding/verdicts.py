@@ -8,7 +8,7 @@ from autohop.documents.passage import Computed, Passage
 from autohop.grounding import labels
 from autohop.grounding.answers import is_verdict
 from autohop.grounding.checker import Checker, Citation, Claim, citations_of
-from autohop.grounding.inference import CONCLUSION, Grounds
+from autohop.grounding.inference import COMPARING, CONCLUSION, Grounds
 from autohop.grounding.numbered import Numbered
 from autohop.grounding.results import reports
 from autohop.grounding.statements import Statement
@@ -55,6 +55,8 @@ class Examination:
             decided = self._support(verdict, statement, behind)
             if not decided and self._is_correction(verdict, readings):
                 decided = () if self._support("yes", statement, behind) else found
+            if not decided and len(behind) > 1 and COMPARING.search(self.question):
+                return Claim(text, found or reasons, "worked_out")  # The model compares at chance.
             found = decided and (found or decided)
         return Claim(text, found, "supported" if found else "unsupported")
 
@@ -129,7 +131,7 @@ def _parts(statement: Statement) -> list[str]:
     if is_verdict(first := statement.readings[0]):
         return [words(first)[0]]
     if verdict := _VERDICT.fullmatch(first):
-        return [verdict[1], verdict[2]]
+        return [verdict[1], verdict[2]] if stems(verdict[2]) else [verdict[1]]
     return ["", *(_FRAME.sub("", each) for each in statement.readings)]
 
 
