@@ -59,10 +59,8 @@ def synthesize(
     searched = collection if corpus or retriever or teacher or student or known[0].corpus else None
     if ray and searched:
         searched = searched.for_workers()
-    job, cancel = (
-        Job(searched, config | {"model": teacher}, withhold, seed, student),
-        threading.Event(),
-    )
+    job = Job(searched, config | {"model": teacher}, withhold, seed, student)
+    cancel = threading.Event()
     make, workers = spread(partial(job.maker, None if ray else cancel), workers, ray)
     out.parent.mkdir(parents=True, exist_ok=True)
     journal = out.with_name(f"{out.name}.journal")

@@ -2,16 +2,13 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument
 
 from autohop.cli import options
 from autohop.cli.options import Flags, flattened
 from autohop.config import Config
-
-if TYPE_CHECKING:
-    pass
 
 
 @dataclass(frozen=True)

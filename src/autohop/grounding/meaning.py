@@ -85,10 +85,8 @@ class MeaningChecker:
         if is_verdict(claim):
             return self._decided(words(claim) == ["yes"], shown, query)
         reply = self._reply(read_prompt(query, shown), prefix=ANSWER, abandon_below=_PRESENT)
-        read, cited = (
-            POINTER.sub("", reply.text.removeprefix(ANSWER)).strip(),
-            shown.cited(reply.text),
-        )
+        read = POINTER.sub("", reply.text.removeprefix(ANSWER)).strip()
+        cited = shown.cited(reply.text)
         agrees = read == QUOTE or has_phrase(read, claim) or has_phrase(claim, read)
         agrees = agrees or not has_phrase(read, shown.text)
         holders = [each for each in (*cited, *shown.sentences) if has_phrase(claim, each.quote)]
@@ -136,8 +134,8 @@ def _is_copy(claim: str, sentence: str) -> bool:
 def _premises(claim: str, passages: Sequence[Passage]) -> Iterator[list[Passage]]:
     """The passages with the claim's words, and then the best one that has all its figures."""
     yield (first := _covering(claim, passages))
-    whole = [p for p in passages if [p] != first and not lacking(claim, f"{p.caption} {p.text}")]
-    if whole and figures_in(claim):
+    others = [each for each in passages if [each] != first] if figures_in(claim) else []
+    if whole := [p for p in others if not lacking(claim, f"{p.caption} {p.text}")]:
         yield _covering(claim, whole)[:1]
 
 
@@ -145,20 +143,18 @@ def _covering(claim: str, passages: Sequence[Passage]) -> list[Passage]:
     """Each adds words. One that adds only a figure is the next row of a table."""
     missing, chosen = {stem for stem in stems(claim) if not stem.isdigit()}, list[Passage]()
     texts = {passage: f"{passage.caption} {passage.text}" for passage in passages}
+    headed = {passage: stems(text) for passage, text in texts.items()}
+    own = {passage: stems(passage.text) for passage in texts}
+    gaps = {passage: len(lacking(claim, text)) for passage, text in texts.items()}
 
     def gain(passage: Passage) -> tuple[int, int, int]:
-        text = texts[passage]
-        return (
-            len(missing & stems(text)),
-            -len(lacking(claim, text)),
-            len(missing & stems(passage.text)),
-        )
+        return len(missing & headed[passage]), -gaps[passage], len(missing & own[passage])
 
     while len(chosen) < _MOST_PASSAGES and (best := max(passages, key=gain)) not in chosen:
         if chosen and not gain(best)[0]:
             break
         chosen.append(best)
-        missing -= stems(texts[best])
+        missing -= headed[best]
     return [passage for passage in texts if passage in chosen]
 
 
@@ -174,9 +170,8 @@ def _needed(
     for sentence in ranked[1:]:
         wanted = lacking(claim, _text(kept, captions))
         adds_word = (asked - stems(_text(kept))) & stems(sentence.quote)
-        if (adds_word and sentence in pointed) or unmatched(
-            wanted, figures_in(sentence.quote)
-        ) != wanted:
+        adds_figure = unmatched(wanted, figures_in(sentence.quote)) != wanted
+        if (adds_word and sentence in pointed) or adds_figure:
             kept.append(sentence)
     return tuple(each for each in shown.sentences if each in kept)
 

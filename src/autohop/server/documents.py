@@ -12,7 +12,7 @@ from autohop.errors import AutohopError, Stopped
 from autohop.search.index.catalogue import Entry, Excerpt
 from autohop.search.index.index import Index
 from autohop.search.index.view import View, Where
-from autohop.server.listing import Shelf
+from autohop.server.listing import Inventory
 from autohop.server.uploads import Uploads
 from autohop.waiting import Watch
 
@@ -62,8 +62,8 @@ class Documents:
     def unembedded(self) -> int:
         return self._index.count_unembedded() if self._behind.is_set() else 0
 
-    def shelf(self) -> Shelf:
-        return Shelf(self._index, self._within)
+    def inventory(self) -> Inventory:
+        return Inventory(self._index, self._within)
 
     def excerpt(self, source: str, id: str, quote: str) -> Excerpt:
         if found := self._index.excerpt(source, id, quote, self._within):
@@ -85,7 +85,7 @@ class Documents:
 
     def restore(self, source: str) -> None:
         with self._changing:
-            if source not in (each.source for each in self.shelf().removed()):
+            if source not in (each.source for each in self.inventory().removed()):
                 raise Missing("that document isn't among the removed")
             self._index.restore(Path(source))
         with _warning():
@@ -104,7 +104,7 @@ class Documents:
 
     def _narrowed(self, within: Sequence[str]) -> list[Path]:
         """Only what the list of documents shows, so no path of a client's is looked up on disk."""
-        shown = {*self.shelf().folders().values()}
+        shown = {*self.inventory().folders().values()}
         shown |= {each.source for each in self._index.entries(self._within)}
         if unknown := [each for each in within if each not in shown]:
             raise Missing(f"{unknown[0]} is not among the documents")

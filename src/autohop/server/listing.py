@@ -43,7 +43,7 @@ class Listing:
     warnings: list[str]
 
 
-class Shelf:
+class Inventory:
     """What lies at or below `roots` at one moment. No roots means the whole index."""
 
     def __init__(self, index: Index, roots: Sequence[Path]) -> None:

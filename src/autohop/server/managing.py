@@ -22,7 +22,9 @@ def managing(service: Service) -> APIRouter:
     ) -> Listing:
         """Uploads first, and then the rest by path."""
         return await service.look_up(
-            lambda: documents.shelf().listing(kind, match, offset, limit, documents.unembedded())
+            lambda: documents.inventory().listing(
+                kind, match, offset, limit, documents.unembedded()
+            )
         )
 
     @router.post("/documents", status_code=201)
@@ -35,7 +37,7 @@ def managing(service: Service) -> APIRouter:
 
         def stored() -> Document:
             entry = documents.upload(folder, file.filename or "", file.file, replace)
-            return documents.shelf().described(entry)
+            return documents.inventory().described(entry)
 
         return await service.changes.run(stored)
 

@@ -97,7 +97,7 @@ def tools(service: Service) -> MCPServer[Any]:
         def listed() -> Sources:
             view = service.documents.view(None, _listed(source), where)
             allowed = {each.source for each in view.listing()}
-            found = matching(service.documents.shelf().indexed, match)
+            found = matching(service.documents.inventory().indexed, match)
             paths = [each.source for each in found if each.source in allowed]
             return Sources(paths[offset : offset + _LISTED], len(paths))
 

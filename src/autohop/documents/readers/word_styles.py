@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from autohop.documents.readers import office
 from autohop.documents.readers.numerals import numeral
 from autohop.documents.readers.office import Element, attribute
 
@@ -36,7 +37,7 @@ class Styles:
         named = run.find("{*}rPr/{*}rStyle"), paragraph.find("{*}pPr/{*}pStyle")
         holders = [run, *(style for reference in named for style in self.chain(reference))]
         found = (each for holder in reversed(holders) for each in holder.iterfind("{*}rPr/*"))
-        return {each.tag.rpartition("}")[2]: each for each in found}
+        return {office.name(each): each for each in found}
 
 
 class Numbering:

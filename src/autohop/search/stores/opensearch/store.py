@@ -155,7 +155,7 @@ class OpenSearchStore:
         self._batch.last.append(entry("document", str(path), **fields))
 
     def tables(self, path: str) -> list[Table]:
-        return list(unpacked(self._long_field(path, "tables")))
+        return unpacked(self._long_field(path, "tables"))
 
     def is_empty(self) -> bool:
         return not self._hits(having(live=True), 1, [], terminate_after=1)
