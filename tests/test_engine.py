@@ -105,7 +105,7 @@ def test_an_interrupted_conversion_is_done_again(tmp_path, monkeypatch):
 )
 def test_pooling_is_as_sentence_transformers_wrote_it(monkeypatch, write, settings):
     folder = write("pooling.json", json.dumps(settings)).parent
-    asked = SimpleNamespace(folder=folder, pooled=lambda texts, first_only, batch: first_only)
+    asked = SimpleNamespace(folder=folder, pooled=lambda texts, first_only: first_only)
     monkeypatch.setattr(encoders, "Bert", lambda *_: asked)
     if "max" in settings.values():
         with pytest.raises(ModelError, match="pools by max"):

@@ -65,7 +65,7 @@ class Request:
     scored: bool = False
     """Ask for the reply's `tokens`."""
     rivals: tuple[str, ...] = ()
-    """Each of the `tokens` gets the chance of these in its place, on the built-in engine."""
+    """Each of the `tokens` gets the chance of these in its place, from an encoder-decoder."""
     thinking: bool = False
     """Leave `<think>` passages in the reply."""
     tools: tuple[Tool, ...] = ()

@@ -6,6 +6,7 @@ import numpy as np
 
 from autohop.errors import ModelError
 from autohop.models.local.convert import Weights
+from autohop.models.local.smoothing import smooth
 
 
 def t5(weights: Weights, vocabulary: list[str]) -> Any:
@@ -14,6 +15,7 @@ def t5(weights: Weights, vocabulary: list[str]) -> Any:
     config = weights.config
     if config.get("model_type") != "t5" or config.get("feed_forward_proj") != "gated-gelu":
         raise ModelError(f"the built-in engine runs Flan-T5, not this {config.get('model_type')}")
+    smooth(weights)
     spec = specs.TransformerSpec.from_config(
         (config["num_layers"], config["num_decoder_layers"]),
         config["num_heads"],

@@ -13,9 +13,11 @@ from tokenizers import Encoding, Tokenizer
 from autohop.errors import ModelError
 from autohop.models.local.architectures import bert
 from autohop.models.local.convert import converted
+from autohop.models.local.crowding import taking_a_core
 from autohop.models.local.engine import as_array, cores, start
 
-_BATCH = 4
+_GPU_BATCH = 32
+"""On a CPU, texts go one at a time: that needs no padding, and fits a core's cache."""
 
 
 class Bert:
@@ -29,11 +31,12 @@ class Bert:
         self._tokenizer.enable_truncation(longest)
 
     def pooled(
-        self, texts: Sequence[str | tuple[str, str]], first_token_only: bool, batch: int = 1
+        self, texts: Sequence[str | tuple[str, str]], first_token_only: bool
     ) -> NDArray[np.float32]:
         """A vector for each text or pair of texts."""
         parts = ((text,) if isinstance(text, str) else text for text in texts)
         encoded = [self._tokenizer.encode(*each) for each in parts]
+        batch = 1 if self._encoder.device == "cpu" else _GPU_BATCH
         order = sorted(range(len(encoded)), key=lambda i: len(encoded[i]))
         batches = ([encoded[i] for i in order[n : n + batch]] for n in range(0, len(order), batch))
         with ThreadPoolExecutor(cores()) as pool:
@@ -42,7 +45,9 @@ class Bert:
 
     def _pooled(self, first_token_only: bool, batch: list[Encoding]) -> NDArray[np.float32]:
         ids, types = [each.ids for each in batch], [each.type_ids for each in batch]
-        states = as_array(self._encoder.forward_batch(ids, token_type_ids=types).last_hidden_state)
+        with taking_a_core():
+            output = self._encoder.forward_batch(ids, token_type_ids=types)
+        states = as_array(output.last_hidden_state)
         lengths = [1 if first_token_only else len(each) for each in ids]
         return np.stack([row[:n].mean(0) for row, n in zip(states, lengths, strict=True)])
 
@@ -62,7 +67,7 @@ class BertEmbedder:
         self._first_token_only = "cls" in mode
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        return self._bert.pooled(texts, self._first_token_only, _BATCH)
+        return self._bert.pooled(texts, self._first_token_only)
 
 
 def _is_flag(key: str, value: object) -> bool:

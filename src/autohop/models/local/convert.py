@@ -23,7 +23,7 @@ from autohop.models.local.hub import fetch
 
 ADAPTER_FILE = "adapter_model.safetensors"
 HEAD_FILE = "head.safetensors"
-_LAYOUT = 1
+_LAYOUT = 2
 """Part of each cache key: raise it when a conversion would come out differently."""
 
 
@@ -32,7 +32,9 @@ class Weights:
 
     def __init__(self, folder: Path, adapter: Path | None) -> None:
         self.config = json.loads((folder / "config.json").read_text("utf-8"))
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._file = folder / "model.safetensors"
+        self._factors: dict[str, list[NDArray[np.float32]]] = {}
         stored = safe_open(self._file, "np").keys()
         self.names = {name.removeprefix("bert."): name for name in stored}
         self._lora: dict[str, NDArray[np.float32]] = {}
@@ -51,12 +53,19 @@ class Weights:
         layer = name.removesuffix(".weight")
         if (down := self._lora.get(f"{layer}.lora_A.weight")) is not None:
             tensor = tensor + self._scale * self._lora[f"{layer}.lora_B.weight"] @ down
+        for factor in self._factors.get(name, ()):
+            tensor = tensor * factor
         return tensor
+
+    def multiply(self, name: str, factor: NDArray[np.float32]) -> None:
+        self._factors.setdefault(name, []).append(factor)
 
     def linear(self, spec: Any, *layers: str) -> None:
         """Fill `spec` with the given layers, fused, and quantised at once to spare memory."""
         weight = np.concatenate([self[f"{layer}.weight"] for layer in layers])
-        largest = np.abs(weight).max(axis=1)
+        # Without VNNI, a processor adds the products of two neighbours in 16 bits, and clips.
+        pairs = weight[:, : weight.shape[1] - 1 : 2] + weight[:, 1::2]
+        largest = np.maximum(np.abs(weight).max(axis=1), np.abs(pairs).max(axis=1))
         spec.weight_scale = np.float32(127) / np.where(largest > 0, largest, np.float32(127))
         weight *= spec.weight_scale[:, None]
         spec.weight = np.rint(weight, out=weight).astype(np.int8)
@@ -108,8 +117,7 @@ def _convert(
 ) -> None:
     with progress.bar(description, 3, "steps") as bar:
         weights = Weights(source, adapter)
-        tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
-        size = weights.config["vocab_size"]
+        tokenizer, size = weights.tokenizer, weights.config["vocab_size"]
         spec = build(weights, [tokenizer.id_to_token(i) or f"<spare{i}>" for i in range(size)])
         bar.update()
         spec.validate()

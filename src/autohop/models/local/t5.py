@@ -13,6 +13,7 @@ from tokenizers import Tokenizer
 
 from autohop.models.local.architectures import t5
 from autohop.models.local.convert import converted
+from autohop.models.local.crowding import Crowding
 from autohop.models.local.engine import as_array, cores, start
 from autohop.models.local.spelling import Speller
 from autohop.models.manifest import Manifest
@@ -36,8 +37,11 @@ class T5Model:
         """The cores are shared out between the `callers` that will use it at once."""
         folder = converted(base, t5, adapter)
         self.dialect, self.manifest = dialect, manifest
-        threads = {"inter_threads": callers, "intra_threads": max(cores() // callers, 1)}
-        self._translator = start(ctranslate2.Translator, folder, **threads)
+        each = max(cores() // callers, 1)
+        self._crowding = Crowding(each, callers)
+        self._translator = start(
+            ctranslate2.Translator, folder, inter_threads=callers, intra_threads=each
+        )
         weakref.finalize(self, _settle, self._translator)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._speller = Speller(self._tokenizer)
@@ -58,6 +62,7 @@ class T5Model:
 
         def watch(step: ctranslate2.GenerationStepResult) -> bool:
             nonlocal unforced
+            self._crowding.fit()
             rivalry = 0.0
             if is_weighed:
                 logits = as_array(step.logits).ravel()
@@ -65,7 +70,7 @@ class T5Model:
                 rivalry = float(odds[rivals].sum() / odds.sum())
                 if step.step == 0 and forced:
                     unforced = float(odds[step.token_id] / odds.sum())
-            if step.token != "</s>":
+            if step.token != "</s>" and (request.scored or is_weighed):
                 scored.append(Token(step.token.replace("▁", " "), math.exp(step.log_prob), rivalry))
             return unforced < (bar or 0)
 
@@ -80,7 +85,7 @@ class T5Model:
             length_penalty=0,
             return_scores=True,
             return_logits_vocab=is_weighed,
-            callback=watch if request.scored or is_weighed else None,
+            callback=watch,
         )
         tokens = result.hypotheses[0]
         written = self._tokenizer.decode([self._tokenizer.token_to_id(t) or 0 for t in tokens])

@@ -32,15 +32,20 @@ class Seq2SeqModel:
         # As in training, a reply has the tokenizer's own opening and closing tokens.
         forced, opening = self._ids(request.prefix)[:-1], len(self._ids("")) - 1
         avoided = self._ids(request.avoid)[opening:-1][:1]
-        written, scores = [config.decoder_start_token_id], []
-        unforced = 1.0
+        rivals = [self._ids(f"a{each}")[-2] for each in request.rivals]
+        written, scores, rivalries = [config.decoder_start_token_id], [], []
+        unforced, cache = 1.0, None
         with torch.inference_mode():
             encoded = self._model.get_encoder()(self._tensor(source))
             for position in range(request.max_tokens):
                 output = self._model(
-                    encoder_outputs=encoded, decoder_input_ids=self._tensor(written)
+                    encoder_outputs=encoded,
+                    decoder_input_ids=self._tensor(written[-1:]),
+                    past_key_values=cache,
+                    use_cache=True,
                 )
-                chances = output.logits[0, -1].float().log_softmax(0)
+                cache, chances = output.past_key_values, output.logits[0, -1].float().log_softmax(0)
+                rivalries.append(float(chances[rivals].exp().sum()))
                 chances[avoided] = -math.inf
                 token = forced[position] if position < len(forced) else int(chances.argmax())
                 if position == opening and request.prefix:
@@ -53,13 +58,11 @@ class Seq2SeqModel:
                     break
         text = self._speller.restore(self._tokenizer.decode(written[1:]).strip(), prompt)
         yield text
-        tokens = (
-            Token(
-                self._tokenizer.id_to_token(token).replace("▁", " ").replace("Ġ", " "),
-                math.exp(score),
-            )
-            for token, score in zip(written[1 + opening :], scores[opening:], strict=False)
-        )
+        pieces = map(self._tokenizer.id_to_token, written[1:])
+        tokens = [
+            Token(piece.replace("▁", " ").replace("Ġ", " "), math.exp(score), rivalry)
+            for piece, score, rivalry in zip(pieces, scores, rivalries, strict=False)
+        ][opening:]
         return Reply(text, len(source), len(scores), math.exp(sum(scores)), tuple(tokens), unforced)
 
     def _ids(self, text: str) -> list[int]:
