@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from autohop import Index, defaults
-from autohop.search.stores.sqlite import caches, database, schema
+from autohop.search.stores.sqlite import database, keywords, schema
 
 TEXTS = {
     "12480": "It came to 12,480 pounds.",
@@ -45,7 +45,7 @@ def test_in_a_large_index(index, docs, monkeypatch):
 def test_a_large_index_needs_no_tantivy(index, docs, monkeypatch):
     monkeypatch.setattr(defaults, "SHORTLIST_FROM", 2)
     index.add("docs/a.txt", "docs/b.txt")
-    monkeypatch.setattr(caches, "_HAS_TANTIVY", False)
+    monkeypatch.setattr(keywords, "_HAS_TANTIVY", False)
     monkeypatch.setitem(sys.modules, "autohop.search.stores.sqlite.postings", None)
     index.add("docs")
     assert best(index) == TEXTS

@@ -1,14 +1,12 @@
-"""What an index does from `SHORTLIST_FROM` passages on, with that number turned down."""
+"""The cache of a large index's keywords, with the size at which it starts turned down."""
 
 import shutil
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from autohop import Index, defaults
-from autohop.search.stores.sqlite import matrix, postings
-from autohop.search.stores.sqlite.matrix import Matrix
+from autohop.search.stores.sqlite import postings
 
 CACHE = Path("index/keywords-1")
 
@@ -16,8 +14,6 @@ CACHE = Path("index/keywords-1")
 @pytest.fixture(autouse=True)
 def everything_is_large(monkeypatch):
     monkeypatch.setattr(defaults, "SHORTLIST_FROM", 2)
-    monkeypatch.setattr(matrix, "SHORTLIST", 200)
-    monkeypatch.setattr(matrix, "BLOCK", 700)
 
 
 @pytest.fixture
@@ -99,20 +95,3 @@ def test_filters_hold(filled, cached):
     assert found(filled, "leaks", within="docs") == ["roof"]
     assert (found(filled, "leaks", source="boiler.*"), cached) == (["boiler"], [])
     assert (len(found(filled, "leaks", within=["docs", "more"])), len(cached)) == (2, 1)
-
-
-@pytest.mark.parametrize("allowed", [None, range(0, 5000, 2), [7], []])
-def test_the_shortlist_holds_nearly_all_the_nearest_vectors(allowed):
-    chance = np.random.default_rng(0)
-    points = chance.normal(size=(5020, 10)) @ chance.normal(size=(10, 200)) + 9
-    points = (points / np.linalg.norm(points, axis=1, keepdims=True)).astype("<f2")
-    stored, queries = points[:5000], points[5000:].astype(np.float32)
-    large = Matrix(range(5000), [[v.tobytes() for v in half] for half in np.split(stored, 2)])
-    rows = np.array(range(5000) if allowed is None else allowed, int)
-    recalled = []
-    for query in queries:
-        scores = dict(zip(rows, stored[rows].astype(np.float32) @ query, strict=True))
-        hits = large.nearest(query, 3, allowed)
-        assert hits == pytest.approx({row: scores[row] for row in hits}, abs=1e-3)
-        recalled += [row in hits for row in sorted(scores, key=scores.get)[-3:]]
-    assert sum(recalled) >= 0.9 * len(recalled)  # A blind shortlist would hold a tenth or less.

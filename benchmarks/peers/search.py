@@ -1,10 +1,12 @@
 """Hybrid search over a million synthetic passages, in autohop and in LanceDB.
 
-Usage: python benchmarks/peers/search.py DATA OUT, after embedding.py with the same OUT
+Usage: python benchmarks/peers/search.py DATA OUT [--build-only]
+
+It runs after embedding.py, with the same OUT.
 
 The words are drawn by their frequency in the real corpora, and the vectors from a Gaussian with
-the mean and covariance of 5,000 real ones. The queries are real questions. Their vectors are handed
-to both sides, so that embedding them isn't timed.
+the mean and covariance of real ones. The queries are real questions. Their vectors are handed to
+both sides, so that embedding them isn't timed.
 """
 
 import json
@@ -17,13 +19,13 @@ from numpy.lib.format import open_memmap
 
 PASSAGES, WORDS, QUERIES, TOP, BLOCK = 1_000_000, 100, 200, 10, 20_000
 
-data, out = map(Path, sys.argv[1:])
+data, out = map(Path, sys.argv[1:3])
 chance, real = np.random.default_rng(0), np.load(out / "autohop.npz")
 queries = real["query"][:QUERIES]
 asked = json.loads((out / "texts.json").read_bytes())["query"][:QUERIES]
 write(out / "queries.jsonl", zip(asked, queries.tolist(), strict=True))
 
-if not (out / "vectors.npy").exists():
+if not (out / "corpus.jsonl").exists():
     texts = (
         row["contents"] for path in sorted(data.glob("*/*corpus.jsonl")) for row in records(path)
     )
@@ -31,13 +33,15 @@ if not (out / "vectors.npy").exists():
     drawn = (words[chance.integers(len(words), size=WORDS)] for _ in range(PASSAGES))
     rows = ((" ".join(each[:2]), " ".join(each[2:])) for each in drawn)
     write(
-        out / "corpus.jsonl",
+        out / "partial.jsonl",
         ({"id": str(n), "title": a, "text": b} for n, (a, b) in enumerate(rows)),
-    )
+    ).rename(out / "corpus.jsonl")
+if not (out / "vectors.npy").exists():
+    chance = np.random.default_rng(1)
     mean, covariance = real["passage"].mean(0), np.cov(real["passage"].T)
     vectors = open_memmap(out / "partial.npy", "w+", np.float16, (PASSAGES, len(mean)))
     for at in range(0, PASSAGES, BLOCK):
-        block = chance.multivariate_normal(mean, covariance, BLOCK)
+        block = chance.multivariate_normal(mean, covariance, BLOCK, method="eigh")
         vectors[at : at + BLOCK] = block / np.linalg.norm(block, axis=1, keepdims=True)
     vectors.flush()
     (out / "partial.npy").rename(out / "vectors.npy")
@@ -50,6 +54,8 @@ for name, python in {"autohop": None, "lancedb": environment(out / "lancedb", "l
     if not (built := out / f"{name}-built").exists():
         print(f"{name}, building: {side(f'search_{name}.py', out, 'build', python=python)}")
         built.touch()
+    if "--build-only" in sys.argv:
+        continue
     result = side(f"search_{name}.py", out, "search", python=python)
     for setting, run in result.pop("runs").items():
         median, p95 = np.percentile(run["milliseconds"], [50, 95])

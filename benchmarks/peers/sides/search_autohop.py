@@ -14,7 +14,8 @@ from autohop import Index
 from autohop.defaults import SearchMode
 
 out, job = Path(sys.argv[1]), sys.argv[2]
-index, began = Index(out / "autohop-index"), time.perf_counter()
+began = time.perf_counter()
+index = Index(out / "autohop-index")
 
 
 def searcher(mode: SearchMode) -> Search:
@@ -25,17 +26,30 @@ if job == "build":
     index.add(out / "corpus.jsonl", embed=False)
     vectors, places = np.load(out / "vectors.npy", mmap_mode="r"), count()
     with patch(
-        "autohop.search.index.update.embed",
+        "autohop.search.index.vectors.embed",
         lambda _, texts, __: vectors[list(islice(places, len(texts)))],
     ):
         index.embed()
     print(json.dumps({"seconds": round(time.perf_counter() - began)}))
 else:
     given = {" ".join(text.split()): np.array([v], np.float32) for text, v in queries(out).items()}
-    with patch(
-        "autohop.search.embedders.embed", lambda _, texts, __: given[" ".join(texts[0].split())]
+    first, second, *_ = given
+
+    def embed(_: str, texts: list[str], __: str) -> object:
+        return given.get(" ".join(texts[0].split()), given[first])
+
+    with (
+        patch("autohop.search.embedders.embed", embed),
+        patch("autohop.search.index.vectors.embed", embed),
     ):
-        index.search(next(iter(given)))
-        first = round(time.perf_counter() - began, 1)
+        index.search(first)
+        seconds = {"seconds to the first hit": round(time.perf_counter() - began, 2)}
         run = timed(out, searcher("hybrid"), searcher("dense"))
-    print(json.dumps({"runs": {"default": run}, "seconds to the first hit": first}))
+        (note := out / "note.txt").write_text("One more passage.")
+        with Index(index.path) as writer:
+            writer.add(note)
+            began = time.perf_counter()
+            index.search(second)
+            seconds["seconds after a write"] = round(time.perf_counter() - began, 2)
+            writer.remove(note)
+    print(json.dumps({"runs": {"default": run}, **seconds}))

@@ -15,7 +15,7 @@ from lancedb.index import FTS, IvfRq
 from timing import timed
 
 BLOCK = 20_000
-SETTINGS = [(100, 5), (300, 5), (400, 5)]
+SETTINGS = [(400, 5), (600, 5)]
 """Partitions to probe, and how many times the hits to score again in full."""
 
 out, job = Path(sys.argv[1]), sys.argv[2]

@@ -52,6 +52,7 @@ class Index:
             str(Path(embedder).resolve()) if embedder and is_folder else embedder
         )
         self._store: Store | None = None
+        self._opening = threading.Lock()
         self._open()
 
     def add(
@@ -277,7 +278,8 @@ class Index:
             store.refresh_caches()
 
     def _open(self, create: bool = False) -> Store | None:
-        self._store = self._store or self._place.open(create)
+        with self._opening:
+            self._store = self._store or self._place.open(create)
         return self._store
 
     def _existing(self) -> Store:

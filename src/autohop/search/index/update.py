@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from autohop import progress
+from autohop import progress, waiting
 from autohop.documents import formats
 from autohop.documents.corpus import is_corpus, read_corpus
 from autohop.documents.folders import BY_RULE, IN_SILENCE, REMOVED, UNKNOWN, Listing
@@ -177,6 +177,7 @@ def _update_documents(
         closing(read_all(stale, cores(), ray)) as readings,
     ):
         for path, extraction in zip(stale, readings, strict=True):
+            waiting.current().time_left()
             stamp = (
                 "" if extraction.is_transient else stamps[path] + (extraction.problem and abilities)
             )
@@ -224,6 +225,7 @@ def _update_corpus(store: Store, path: Path, old_stamp: str | None) -> str:
     rows = read_corpus(path)
     with progress.bar(f"Reading {path.name}", total, "rows") as bar:
         while batch := list(islice(rows, _ROWS_PER_COMMIT)):
+            waiting.current().time_left()
             with store.writing():
                 store.add_passages(batch, file_name="")
             bar.update(len(batch))

@@ -14,14 +14,18 @@ from autohop.documents.passage import Passage
 from autohop.documents.table import Table, packed, unpacked
 from autohop.search.embedders import Vectors
 from autohop.search.index.sources import Source
-from autohop.search.stores.sqlite.caches import Caches
+from autohop.search.stores.sqlite import neighbours
 from autohop.search.stores.sqlite.conditions import below, in_scope
 from autohop.search.stores.sqlite.database import Database
+from autohop.search.stores.sqlite.keywords import Keywords
+from autohop.search.stores.sqlite.neighbours import Neighbours
 from autohop.search.stores.store import FIELDS, KEYWORD_WEIGHTS, Scope, digest
 from autohop.text import clean
 
 FILE_NAME = "index.sqlite"
 _UNEMBEDDED = "FROM passages WHERE digest NOT IN (SELECT digest FROM vectors)"
+_EMBEDDED = "embedded_through"
+"""The last passage, while all have a vector. Finding that out takes seconds in a large index."""
 log = logging.getLogger("autohop")
 
 
@@ -31,7 +35,10 @@ class SqliteStore:
         folder.mkdir(parents=True, exist_ok=True)
         self._db = Database(self._file)
         self._query = self._db.query
-        self._caches = Caches(self._db.reader, folder)
+        self._keywords = Keywords(self._db.reader, folder)
+        self._neighbours = Neighbours(self._db.reader, folder)
+        self._new_neighbours = Neighbours(self._db.writer, folder)
+        self._has_searched = False
 
     def close(self) -> None:
         self._db.close()
@@ -70,7 +77,9 @@ class SqliteStore:
     def set_embedder(self, name: str) -> None:
         with self.writing():
             self._query("DELETE FROM vectors")
+            self._query("DELETE FROM settings WHERE key IN (?, ?)", neighbours.SETTING, _EMBEDDED)
             self.set_setting("embedder", name)
+        self._refresh_shortlist()
 
     def sources(self, with_metadata: bool = False) -> list[Source]:
         where = "json_extract(rules, '$.metadata') NOT NULL" if with_metadata else "1"
@@ -140,6 +149,7 @@ class SqliteStore:
         return [table for (text,) in found for table in unpacked(text)]
 
     def add_passages(self, passages: Iterable[Passage], file_name: str) -> None:
+        self._query("DELETE FROM settings WHERE key = ?", _EMBEDDED)
         for passage in passages:
             self._query(
                 "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -197,6 +207,8 @@ class SqliteStore:
         }
 
     def count_unembedded(self, within: Sequence[Path] = ()) -> int:
+        if self.setting(_EMBEDDED) == self._last_passage():
+            return 0
         where, values = below("source", within)
         return int(self._query(f"SELECT count(*) {_UNEMBEDDED} AND {where}", *values)[0][0])
 
@@ -209,10 +221,14 @@ class SqliteStore:
         return rows[0][0] if rows else None
 
     def add_vectors(self, passages: Mapping[int, Passage], vectors: Vectors) -> None:
-        sql = "INSERT OR IGNORE INTO vectors VALUES (?, ?)"
+        sql = "INSERT OR IGNORE INTO vectors (rowid, digest, float16) VALUES (?, ?, ?)"
         with self.writing():
-            for passage, vector in zip(passages.values(), vectors, strict=True):
-                self._query(sql, digest(passage), vector.astype("<f2").tobytes())
+            pairs = zip(passages.values(), vectors, strict=True)
+            for id, (passage, vector) in enumerate(pairs, self._new_neighbours.next_id()):
+                self._query(sql, id, digest(passage), vector.astype("<f2").tobytes())
+            if not self.unembedded(max(passages, default=0), 1):
+                self._note_if_embedded()
+        self._refresh_shortlist()
 
     def drop_unused_vectors(self) -> None:
         with self.writing():
@@ -221,24 +237,44 @@ class SqliteStore:
     def nearest(
         self, vector: Vectors, terms: Sequence[str], limit: int, scope: Scope
     ) -> dict[int, float]:
-        if not self._caches.has_matrix and (waiting := self.count_unembedded(scope.roots)):
+        if not self._has_searched and (waiting := self.count_unembedded(scope.roots)):
             log.warning("%d passages have no vector yet; `autohop index` adds them", waiting)
-        return self._caches.matrix(scope.roots).nearest(vector, limit, scope.labels)
+        self._has_searched = True
+        return self._neighbours.nearest(vector, limit, scope)
 
     def refresh_caches(self) -> None:
-        caches = Caches(self._db.writer, self._file.parent)
+        keywords = Keywords(self._db.writer, self._file.parent)
         with self._db.transaction("writer", "DEFERRED"):
             if self.count_passages() < defaults.SHORTLIST_FROM:
-                caches.drop_postings()
+                keywords.drop_postings()
             else:
-                caches.write_postings()
+                keywords.write_postings()
+        with self.writing():
+            self._note_if_embedded()
+            self._new_neighbours.drop_worn_parts()
+        self._refresh_shortlist()
+
+    def _refresh_shortlist(self) -> None:
+        """A block at a time, so that another writer never waits long."""
+        is_behind = True
+        while is_behind:
+            with self.writing():
+                self._new_neighbours.delete_unused_files()
+                is_behind = self._new_neighbours.take_in()
+
+    def _note_if_embedded(self) -> None:
+        if self.setting(_EMBEDDED) != (last := self._last_passage()) and not self.unembedded(0, 1):
+            self.set_setting(_EMBEDDED, last)
+
+    def _last_passage(self) -> str:
+        return str(self._query("SELECT row, hex(digest) FROM passages ORDER BY row DESC LIMIT 1"))
 
     def bm25(
         self, terms: Sequence[str], limit: int, scope: Scope, by_name: bool = False
     ) -> dict[int, float]:
         """Quoting keeps FTS5 from reading the terms as operators."""
         is_plain = scope.labels is None and not by_name
-        postings = self._caches.postings(scope.roots) if is_plain else None
+        postings = self._keywords.postings(scope.roots) if is_plain else None
         if postings and (quick := postings.bm25(terms, limit)) is not None:
             return quick
         where, values = in_scope(scope)

@@ -1,6 +1,5 @@
-"""The vectors in memory and a large index's keywords in tantivy, kept in step with the file."""
+"""Keeps a large index's keywords in tantivy in step with the file."""
 
-import json
 import shutil
 import sqlite3
 from collections.abc import Sequence
@@ -11,7 +10,6 @@ from typing import TYPE_CHECKING
 from autohop.search.stores.sqlite.conditions import below
 
 if TYPE_CHECKING:
-    from autohop.search.stores.sqlite.matrix import Matrix
     from autohop.search.stores.sqlite.postings import Postings
 
 _HAS_TANTIVY = find_spec("tantivy") is not None
@@ -20,32 +18,20 @@ _SPELLING = 2
 """Raise it when `bigrams` changes, so that a cache with the old words is filled again."""
 
 
-class Caches:
+class Keywords:
     """Its methods are called inside a transaction on `db`."""
 
     def __init__(self, db: sqlite3.Connection, folder: Path) -> None:
         self._db, self._keywords = db, folder / "keywords-1"
-        self._matrix: tuple[object, Matrix] | None = None
         self._postings: tuple[object, Postings | None] | None = None
-
-    @property
-    def has_matrix(self) -> bool:
-        return self._matrix is not None
-
-    def matrix(self, roots: Sequence[Path]) -> "Matrix":
-        """The vectors stay in memory until any process writes."""
-        state = self._state(), roots
-        if not self._matrix or self._matrix[0] != state:
-            self._matrix = None  # Or two would be in memory at once.
-            self._matrix = state, self._vectors(roots)
-        return self._matrix[1]
 
     def postings(self, roots: Sequence[Path]) -> "Postings | None":
         """The keywords, if they are up to date and hold nothing outside `roots`."""
         if not _HAS_TANTIVY:
             return None
+        written = self._db.execute("PRAGMA data_version").fetchall()
         try:
-            state = (self._keywords / "meta.json").stat().st_mtime_ns, self._state(), roots
+            state = (self._keywords / "meta.json").stat().st_mtime_ns, written, roots
         except FileNotFoundError:
             return None
         if not self._postings or self._postings[0] != state:
@@ -67,22 +53,6 @@ class Caches:
 
     def drop_postings(self) -> None:
         shutil.rmtree(self._keywords, ignore_errors=True)
-
-    def _state(self) -> object:
-        return self._db.execute("PRAGMA data_version").fetchall()
-
-    def _vectors(self, roots: Sequence[Path]) -> "Matrix":
-        from autohop.search.stores.sqlite.matrix import BLOCK, Matrix
-
-        where, values = below("source", roots)
-        sql = f"SELECT row FROM passages JOIN vectors USING (digest) WHERE {where}"
-        rows = [row for (row,) in self._db.execute(f"{sql} ORDER BY id, source", values)]
-        sql = (
-            "SELECT float16 FROM json_each(?) CROSS JOIN passages ON row = value"
-            " CROSS JOIN vectors USING (digest) ORDER BY key"
-        )
-        blocks = (json.dumps(rows[at : at + BLOCK]) for at in range(0, len(rows), BLOCK))
-        return Matrix(rows, ([blob for (blob,) in self._db.execute(sql, [b])] for b in blocks))
 
     def _versions(self) -> dict[str, str]:
         """A document that is removed and added again has its old stamp, but other rows."""
