@@ -61,27 +61,35 @@ def documents():
 
 @contextmanager
 def served(
-    model, paths=None, policy=None, workers=2, queue=8, embedder="none", at="index", **options
+    model,
+    paths=None,
+    policy=None,
+    workers=2,
+    queue=8,
+    embedder="none",
+    at="index",
+    is_patient=True,
+    **options,
 ):
     """Yields a client of it."""
     policy, paths = policy or Policy(), [documents()] if paths is None else paths
     pipeline = assemble({"model": model, "top_k": 1, "checker": "words"} | options)
-    with Index(at, embedder=embedder) as index:
-        if paths:
-            index.follow(*paths)
-        with (
-            closing(Documents(index, paths, "hybrid")) as served,
-            closing(Service(served, pipeline, workers, queue)) as service,
-            listener.bound("127.0.0.1", 0, policy) as port,
-            httpx.Client(base_url=listener.url(port), trust_env=False, timeout=60) as client,
-        ):
-            server = uvicorn.Server(uvicorn.Config(app.create(service, policy), log_config=None))
-            (thread := threading.Thread(target=server.run, args=([port],))).start()
-            try:
-                yield client
-            finally:
-                server.should_exit = True
-                thread.join()
+    with (
+        Index(at, embedder=embedder) as index,
+        closing(Documents(index, paths, "hybrid")) as served,
+        closing(Service(served, pipeline, workers, queue)) as service,
+        listener.bound("127.0.0.1", 0, policy) as port,
+        httpx.Client(base_url=listener.url(port), trust_env=False, timeout=60) as client,
+    ):
+        if is_patient:
+            assert served._ready.wait(60)
+        server = uvicorn.Server(uvicorn.Config(app.create(service, policy), log_config=None))
+        (thread := threading.Thread(target=server.run, args=([port],))).start()
+        try:
+            yield client
+        finally:
+            server.should_exit = True
+            thread.join()
 
 
 @contextmanager

@@ -99,13 +99,16 @@ def _service(
     from autohop.server.service import Service
 
     with Index(config["index"], embedder=config["embedder"]) as index:
-        if paths or globs.include or globs.exclude:
-            index.follow(*paths, **asdict(globs))
+        # Only reading takes long. A wrong path or glob is told before the server starts.
+        absent = [path for path in paths if not path.exists()]
+        if absent or (not paths and (globs.include or globs.exclude)):
+            index.follow(*absent, **asdict(globs))
         try:
-            index.check_filled()
+            if not paths:
+                index.check_filled()
         except AutohopError as error:
             logging.getLogger("autohop").warning("%s, or upload some on the page", error)
-        with closing(Documents(index, paths, config["search"])) as documents:
+        with closing(Documents(index, paths, config["search"], **asdict(globs))) as documents:
             service = Service(documents, assemble(config), listening.workers, listening.queue)
             with closing(service):
                 yield service

@@ -2,11 +2,13 @@
 
 import logging
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from autohop import waiting
 from autohop.defaults import WORTH_WAITING_FOR, SearchMode
 from autohop.errors import AutohopError, Stopped
 from autohop.search.index.catalogue import Entry, Excerpt
@@ -14,11 +16,13 @@ from autohop.search.index.index import Index
 from autohop.search.index.view import View, Where
 from autohop.server.listing import Inventory
 from autohop.server.uploads import Uploads
-from autohop.waiting import Watch
+from autohop.waiting import GLANCE, Watch
 
 RESCAN_SECONDS = 30
 EMBEDDER_SECONDS = 20
 """How long an upload waits for an embedder's server, before keywords stand in."""
+START_SECONDS = 3
+"""For so long from the start, a request waits for the documents. A small folder is in by then."""
 
 
 class Missing(AutohopError):
@@ -26,22 +30,38 @@ class Missing(AutohopError):
 
 
 class Documents:
-    """With no `paths`, it holds the whole index."""
+    """With no `paths`, it holds the whole index. The `paths` are read in the background."""
 
-    def __init__(self, index: Index, paths: Sequence[Path], mode: SearchMode) -> None:
+    def __init__(
+        self, index: Index, paths: Sequence[Path], mode: SearchMode, **globs: list[str] | None
+    ) -> None:
         self._index, self._mode, self._uploads = index, mode, Uploads(index)
         self._paths = index.named(paths)
         self._within = (*self._paths, index.uploads) if paths else ()
         self._changing = threading.Lock()
         self._behind, self._closing, self._woken = (threading.Event() for _ in range(3))
-        with _warning():
-            self._uploads.recover()
-        self._embed_or_defer()
-        if not index.is_empty() and not self._behind.is_set():
-            with suppress(Stopped), Watch(EMBEDDER_SECONDS).applied():
-                index.search("The first search loads the embedder.", mode=mode, within=self._within)
-        self._keeper = threading.Thread(target=self._keep_up, name="keeper", daemon=True)
+        self._read, self._ready = threading.Event(), threading.Event()
+        self._patient_until = time.monotonic() + START_SECONDS
+        self._keeper = threading.Thread(
+            target=self._keep_up, args=[paths, globs], name="keeper", daemon=True
+        )
         self._keeper.start()
+
+    @property
+    def is_reading(self) -> bool:
+        """Whether it is still on its first pass over the files."""
+        return not self._read.is_set()
+
+    def wait_a_little(self) -> None:
+        while time.monotonic() < self._patient_until and not self._ready.wait(GLANCE):
+            waiting.current().time_left()
+
+    def gaps(self) -> tuple[str, ...]:
+        """Why an answer that is begun now may be incomplete."""
+        if not self.is_reading:
+            return ()
+        count = len(self._index.entries(self._within))
+        return (f"the documents were still being read, with {count:,} in so far",)
 
     def view(
         self,
@@ -51,16 +71,22 @@ class Documents:
         within: Sequence[str] | None = None,
     ) -> View:
         """While many passages wait for a vector, keywords stand in for a hybrid search."""
+        self.wait_a_little()
+        while self.is_reading and self._index.is_empty():
+            self._read.wait(GLANCE)
+            waiting.current().time_left()
         if self._index.is_empty():
             raise AutohopError("there are no documents yet: upload one, or name a folder to serve")
         mode = mode or self._mode
-        mode = "keyword" if mode == "hybrid" and self._behind.is_set() else mode
+        is_behind = self._behind.is_set() or (not self._ready.is_set() and self.unembedded())
+        mode = "keyword" if mode == "hybrid" and is_behind else mode
         source = () if source is None else source
         roots = self._within if within is None else self._narrowed(within)
         return self._index.view(mode=mode, within=roots, source=source, where=where)
 
     def unembedded(self) -> int:
-        return self._index.count_unembedded() if self._behind.is_set() else 0
+        may_lack = self._behind.is_set() or not (self._ready.is_set() or self._mode == "keyword")
+        return self._index.count_unembedded() if may_lack and not self._index.is_empty() else 0
 
     def inventory(self) -> Inventory:
         return Inventory(self._index, self._within)
@@ -119,8 +145,25 @@ class Documents:
         self._behind.set()
         self._woken.set()
 
-    def _keep_up(self) -> None:
-        """Embed what was deferred, and look for changed files now and then."""
+    def _start(self, paths: Sequence[Path], globs: dict[str, list[str] | None]) -> None:
+        with self._changing:
+            with _warning(), Watch(None, self._closing).applied():
+                if paths:
+                    self._index.follow(*paths, **globs)
+                    if self._index.is_empty():
+                        raise AutohopError("there are no documents yet: add some, or upload some")
+            with _warning():
+                self._uploads.recover()
+        self._read.set()
+        with _warning(), Watch(EMBEDDER_SECONDS, self._closing).applied():
+            self._embed_or_defer()
+            if not self._index.is_empty() and not self._behind.is_set():
+                self._index.search("It loads the embedder.", mode=self._mode, within=self._within)
+        self._ready.set()
+
+    def _keep_up(self, paths: Sequence[Path], globs: dict[str, list[str] | None]) -> None:
+        """Read and embed, and then look for changed files now and then."""
+        self._start(paths, globs)
         while not self._closing.is_set():
             if not self._woken.wait(RESCAN_SECONDS):
                 self._rescan()

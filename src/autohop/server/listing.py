@@ -32,6 +32,7 @@ class Listing:
     """`total` counts the documents that match, and `counts` all of each kind.
 
     `folders` has the path of each folder. Keywords stand in while any passages are `unembedded`.
+    While the server is `reading` its folders for the first time, more are to come.
     """
 
     documents: list[Document]
@@ -41,6 +42,7 @@ class Listing:
     counts: dict[Kind, int]
     folders: dict[str, str]
     warnings: list[str]
+    reading: bool
 
 
 class Inventory:
@@ -50,7 +52,9 @@ class Inventory:
         self._index, self._roots = index, roots
         self._sources = Sources(index.sources())
 
-    def listing(self, kind: Kind, match: str, offset: int, limit: int, unembedded: int) -> Listing:
+    def listing(
+        self, kind: Kind, match: str, offset: int, limit: int, unembedded: int, reading: bool
+    ) -> Listing:
         kinds: dict[Kind, list[Document]] = {
             "indexed": self.indexed,
             "problems": self._problems(),
@@ -65,6 +69,7 @@ class Inventory:
             {name: len(documents) for name, documents in kinds.items()},
             self.folders(),
             list(dict.fromkeys(self._warnings())),
+            reading,
         )
 
     @cached_property

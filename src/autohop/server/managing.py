@@ -21,11 +21,13 @@ def managing(service: Service) -> APIRouter:
         kind: Kind = "indexed",
     ) -> Listing:
         """Uploads first, and then the rest by path."""
-        return await service.look_up(
-            lambda: documents.inventory().listing(
-                kind, match, offset, limit, documents.unembedded()
-            )
-        )
+
+        def listed() -> Listing:
+            documents.wait_a_little()
+            state = documents.unembedded(), documents.is_reading
+            return documents.inventory().listing(kind, match, offset, limit, *state)
+
+        return await service.look_up(listed)
 
     @router.post("/documents", status_code=201)
     async def upload(

@@ -38,12 +38,13 @@ class Result(Answer):
 
 @dataclass(frozen=True)
 class Health:
-    """`questions` are those running or waiting."""
+    """`questions` are those running or waiting. While it is `reading`, some files aren't in."""
 
     status: str
     version: str
     follow_ups: bool
     questions: int
+    reading: bool
 
 
 def asking(service: Service) -> APIRouter:
@@ -73,7 +74,8 @@ def asking(service: Service) -> APIRouter:
     @router.get("/health")
     async def health() -> Health:
         """Needs no key."""
-        return Health("ok", release, service.pipeline.takes_follow_ups, service.questions.load)
+        follows, load = service.pipeline.takes_follow_ups, service.questions.load
+        return Health("ok", release, follows, load, service.documents.is_reading)
 
     return router
 

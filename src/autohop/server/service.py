@@ -13,6 +13,7 @@ from autohop.defaults import SearchMode
 from autohop.documents.passage import Passage
 from autohop.pipeline import Pipeline
 from autohop.reasoning.events import Event
+from autohop.reasoning.trace import Answer
 from autohop.search.retriever import MAX_QUERY_CHARS, check_question
 from autohop.server.documents import Documents
 from autohop.server.pool import BoundedPool
@@ -112,6 +113,7 @@ class Service:
             view = Watch(chosen["deadline"], listener).call(
                 lambda: self.documents.view(asked.search, asked.source, asked.where, asked.within)
             )
+            gaps = self.documents.gaps()
             events = pipeline.stream(
                 check_question(asked.question),
                 view,
@@ -120,7 +122,10 @@ class Service:
                 lambda cause, seconds: listener.send(Retrying(cause, seconds)),
             )
             yield Started(view.mode)
-            yield from events
+            for event in events:
+                if isinstance(event, Answer):
+                    event = replace(event, incomplete=event.incomplete + gaps)
+                yield event
 
         return relayed(produce, self.questions)
 

@@ -16,7 +16,7 @@ export async function refresh(mayAsk = true) {
   });
   if (own !== latest) return;
   clearTimeout(timer);
-  timer = setTimeout(follow, listing?.unembedded ? 2000 : 10_000);
+  timer = setTimeout(follow, listing?.unembedded || listing?.reading ? 2000 : 10_000);
   if (!listing) return;
   if (kind !== "indexed" && !listing.counts[kind]) return turnTo(0, "indexed");
   if (offset && offset >= listing.total) return turnTo(offset - SHOWN);
@@ -30,7 +30,7 @@ function turnTo(first, wanted = kind) {
   return refresh();
 }
 
-function draw({ documents, total, passages, unembedded, counts, folders, warnings }) {
+function draw({ documents, total, passages, unembedded, counts, folders, warnings, reading }) {
   fill(byId("documents"), documents.map((each) => ({ ...each, kind })), row);
   fill(byId("warnings"), warnings, (text) => h("li", {}, text));
   const kinds = Object.entries(counts).filter(([, count]) => count);
@@ -42,13 +42,18 @@ function draw({ documents, total, passages, unembedded, counts, folders, warning
   Object.assign(byId("previous"), { hidden: !isPaged, disabled: !offset });
   Object.assign(byId("next"), { hidden: !isPaged, disabled: offset + SHOWN >= total });
   byId("match").hidden = counts[kind] <= 10 && !byId("match").value;
-  byId("invite").hidden = passages > 0;
-  byId("holdings").textContent = passages
+  byId("invite").hidden = passages > 0 || reading;
+  byId("holdings").textContent = passages || reading
     ? `It searches ${counted(counts.indexed, "document")}, shows each step, and quotes what it relies on.`
     : "There are no documents yet. Upload some, or drop them on this page.";
-  const embedding = Object.assign(byId("embedding"), { hidden: !unembedded });
-  embedding.firstChild.textContent = `Searching by keywords while ${counted(unembedded, "passage")} are embedded`;
-  embedding.lastChild.value = Math.max(1 - unembedded / (passages || 1), 0);
+  const embedding = Object.assign(byId("embedding"), { hidden: !unembedded && !reading });
+  if (reading) {
+    embedding.firstChild.textContent = `Still reading: answers come from the ${counted(counts.indexed, "document")} in so far`;
+    embedding.lastChild.removeAttribute("value");
+  } else {
+    embedding.firstChild.textContent = `Searching by keywords while ${counted(unembedded, "passage")} are embedded`;
+    embedding.lastChild.value = Math.max(1 - unembedded / (passages || 1), 0);
+  }
 }
 
 const tab = ([own, count]) =>
