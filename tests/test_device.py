@@ -8,6 +8,7 @@ from autohop import defaults
 from autohop.models.local import engine
 from autohop.models.local.bert import BertEmbedder
 from autohop.models.local.t5 import T5Model
+from autohop.models.model import Message, Request
 
 NO_CUBLAS = "Library libcublas.so.12 is not found or cannot be loaded"
 
@@ -44,7 +45,7 @@ def gpu(monkeypatch):
 def test_a_gpu_that_works_is_taken(gpu, caplog):
     devices = gpu(works=True)
     BertEmbedder(defaults.EMBEDDER)
-    T5Model(defaults.BASE_MODEL)
+    list(T5Model(defaults.BASE_MODEL).stream(Request((Message("user", "Hello"),), 1)))
     assert (devices, caplog.messages) == (["cuda", "cuda"], [])
 
 

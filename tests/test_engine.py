@@ -20,6 +20,7 @@ from autohop.models.local import bert as encoders
 from autohop.models.local import convert
 from autohop.models.local.architectures import bert
 from autohop.models.local.hub import fetch
+from autohop.models.local.smoothing import smooth
 from autohop.models.local.spelling import Speller
 from autohop.search.embedders import embed
 
@@ -112,3 +113,40 @@ def test_pooling_is_as_sentence_transformers_wrote_it(monkeypatch, write, settin
             encoders.BertEmbedder("e")
     else:
         assert encoders.BertEmbedder("e").embed(["text"]) is True
+
+
+def test_evening_the_channels_changes_no_result_and_spares_8_bit_arithmetic():
+    transformers, torch = pytest.importorskip("transformers"), pytest.importorskip("torch")
+    folder = fetch("google/flan-t5-small")
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder).requires_grad_(False)
+    weights = convert.Weights(folder, None)
+    prompt = (
+        "Question: Who runs the ferry? Source: (1) Dunmore Yard runs it, from Oban, since 1962."
+    )
+    source, reply = (torch.tensor([weights.tokenizer.encode(t).ids]) for t in (prompt, "Dunmore"))
+
+    def rounded(_, inputs):
+        step = inputs[0].abs().amax(-1, keepdim=True) / 127
+        return (inputs[0] / step).round() * step
+
+    def chances(is_rounded):
+        layers = [each for each in model.modules() if isinstance(each, torch.nn.Linear)]
+        hooks = [each.register_forward_pre_hook(rounded) for each in layers if is_rounded]
+        logits = model(source, labels=reply).logits.log_softmax(-1)
+        for hook in hooks:
+            hook.remove()
+        return logits
+
+    exact, plain = chances(False), chances(True)
+    smooth(weights)
+    for name, tensor in model.named_parameters():
+        tensor.copy_(torch.from_numpy(weights[name]))
+    assert (chances(False) - exact).abs().max() < 0.01
+    assert (chances(True) - exact).std() < (plain - exact).std() / 2
+
+
+def test_no_two_neighbouring_weights_can_overflow_16_bits():
+    spec = SimpleNamespace()
+    convert.Weights(fetch(defaults.EMBEDDER), None).linear(spec, "encoder.layer.0.output.dense")
+    pairs = spec.weight.astype(int).reshape(-1, 2).sum(1)
+    assert 120 < abs(pairs).max() <= (2**15 - 1) // 255

@@ -16,6 +16,7 @@ from autohop.grounding.words import WordChecker
 from autohop.models.load import load, load_model
 from autohop.models.meter import Meter
 from autohop.models.model import Model
+from autohop.reasoning import referents
 from autohop.reasoning.dialect import Briefing, Dialect
 from autohop.reasoning.dialects.table import check_chat, dialect_named
 from autohop.reasoning.events import Event
@@ -91,7 +92,9 @@ class Pipeline:
         history: History = (),
         cancel: threading.Event | None = None,
         on_retry: OnRetry | None = None,
+        is_conversation: bool = False,
     ) -> Iterator[Event]:
+        """A model that can't chat guesses what a follow-up means, but only in a conversation."""
         if self.dialect.is_terse and not self.writer and _WANTS_PROSE.search(question):
             logging.getLogger("autohop").warning(
                 "this model gives short answers; for explanations, lists and summaries, "
@@ -99,18 +102,20 @@ class Pipeline:
             )
         search = self.retriever(retriever)
         browser = retriever if isinstance(retriever, Browsable) and self.dialect.is_chat else None
-        dialect = self.new_dialect(can_read=bool(browser))
         model, writer = self.new_meter(cancel, on_retry), self.new_writer(cancel, on_retry)
         # A caller's own code may hold what belongs to its thread, such as a database connection.
         any_thread = getattr(retriever, "any_thread", False)
 
         def answer(question: str) -> Iterator[Event]:
+            dialect = self.new_dialect(can_read=bool(browser))
             events = run(question, search, model, dialect, self.budget, browser, any_thread)
             return writer.written_up(events, question) if writer else events
 
         if history and self.takes_follow_ups:
             said = [(clean(asked), clean(answered)) for asked, answered in history]
             return _traced(following(said, question, writer.model if writer else model, answer))
+        if history and is_conversation and self.model.dialect == "plan-read":
+            return _traced(referents.following(history[-1], question, model, answer))
         return _traced(answer(question))
 
 

@@ -1,8 +1,12 @@
 """`autohop ask` and `autohop search`."""
 
 import logging
+import os
 import signal
+import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,15 +18,19 @@ from autohop.cli import options
 from autohop.cli.indexing import Globs
 from autohop.cli.options import Flags, flattened
 from autohop.config import Config
-from autohop.errors import AutohopError, Stopped
+from autohop.errors import AutohopError, Stopped, UsageError
 
 if TYPE_CHECKING:
+    from autohop.reasoning.follow_up import History
+    from autohop.reasoning.trace import Answer
     from autohop.search.index.index import Index
 
 
 @flattened
 def ask(
-    question: Annotated[str, Argument(help="What you want to know.")],
+    question: Annotated[
+        str | None, Argument(help="What you want to know. Leave it out to keep asking.")
+    ] = None,
     paths: Annotated[
         list[Path] | None,
         Argument(help="Folders and files to index and search. [default: the whole index]"),
@@ -39,23 +47,46 @@ def ask(
     from autohop.search.index.index import Index
     from autohop.search.retriever import check_question
 
-    question = check_question(question)
+    if question and sys.stdin.isatty() and os.path.exists(question):  # noqa: PTH110
+        paths, question = [Path(question), *(paths or ())], None
+    if question is None and not sys.stdin.isatty():
+        raise UsageError("give a QUESTION, or run this in a terminal to keep asking")
+    question = None if question is None else check_question(question)
     with Index(config["index"], embedder=config["embedder"]) as index:
         if paths or globs.include or globs.exclude:
             index.add(*paths or (), embed=False, **asdict(globs))
         index.check_filled()
         mode = _ready_mode(index, config, may_embed=bool(paths))
         view = index.view(mode=mode, within=paths or (), source=source or ())
-        events = assemble(config).stream(question, view, (), _cancel_on_interrupt(), _tell_retry)
-        answer = display.follow(events)
-    if json:
-        display.print_json(answer.to_dict())
-    elif not answer.error:
-        display.print_answer(answer)
-    if answer.error:
-        raise AutohopError(answer.error)
-    if answer.stop_reason in ("unparsable", "cancelled"):
-        raise Exit(1)
+        pipeline = assemble(config)
+
+        def answer(asked: str, history: "History") -> "Answer":
+            with _cancel_on_interrupt() as cancel:
+                result = display.follow(
+                    pipeline.stream(check_question(asked), view, history, cancel, _tell_retry, True)
+                )
+            if json:
+                display.print_json(result.to_dict())
+            elif not result.error:
+                display.print_answer(result)
+            if result.error:
+                raise AutohopError(result.error)
+            return result
+
+        def answer_afresh(asked: str, history: "History") -> "Answer":
+            """The documents may have been edited since the last question."""
+            if paths:
+                index.follow(*paths)
+            if paths and mode != "keyword":
+                _ready_mode(index, config, may_embed=True)
+            return answer(asked, history)
+
+        if question is None:
+            from autohop.cli.conversation import converse
+
+            converse(answer_afresh, pipeline.takes_follow_ups)
+        elif answer(question, ()).stop_reason in ("unparsable", "cancelled"):
+            raise Exit(1)
 
 
 @flattened
@@ -103,7 +134,8 @@ def _tell_retry(cause: str, seconds: float) -> None:
     logging.getLogger("autohop").warning("%s; trying again in %.1f s", cause, seconds)
 
 
-def _cancel_on_interrupt() -> threading.Event:
+@contextmanager
+def _cancel_on_interrupt() -> Iterator[threading.Event]:
     """The first Ctrl-C ends the question with the evidence so far. The second ends the program."""
     cancel = threading.Event()
 
@@ -111,5 +143,8 @@ def _cancel_on_interrupt() -> threading.Event:
         cancel.set()
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
-    signal.signal(signal.SIGINT, interrupted)
-    return cancel
+    before = signal.signal(signal.SIGINT, interrupted)
+    try:
+        yield cancel
+    finally:
+        signal.signal(signal.SIGINT, before)

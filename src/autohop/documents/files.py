@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
-
 from autohop.documents import limits
 from autohop.errors import AutohopError, Unreadable
 from autohop.text import clean
@@ -38,6 +36,8 @@ def read_text(path: Path) -> str:
 
 def decode(data: bytes, declared: str | None = None) -> str:
     """By its byte order mark, as `declared`, as UTF-8 or else as detected, with plain line ends."""
+    from bs4.dammit import UnicodeDammit  # Slow to import, and asking seldom reads a file.
+
     first = [_SUCCESSORS.get(declared, declared), "utf-8"] if declared else ["utf-8"]
     unlikely = [name for name in _IMPLAUSIBLE if name != declared or name == "utf-16"]
     read = UnicodeDammit(data, user_encodings=first, exclude_encodings=unlikely)

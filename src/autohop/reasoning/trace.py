@@ -115,8 +115,8 @@ class Answer:
 
     `grounded` says that every hop behind `answer` has a quotation, and that its `confidence`, if
     the model has one, is high enough. If it isn't `grounded`, `closest` has the best passages.
-    A chat model's has the `sentences` that were checked, what is `missing` if it wasn't found, and
-    why it may be `incomplete`.
+    A chat model's has the `sentences` that were checked, and what is `missing` if it wasn't found.
+    `incomplete` says what went unread.
     """
 
     answer: str | None

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import ml_dtypes  # noqa: F401  # It teaches NumPy bfloat16.
 import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
@@ -31,6 +30,8 @@ class Weights:
     """A model's tensors, read one at a time, with a LoRA adapter added in."""
 
     def __init__(self, folder: Path, adapter: Path | None) -> None:
+        import ml_dtypes  # noqa: F401  # It teaches NumPy bfloat16, and is slow to import.
+
         self.config = json.loads((folder / "config.json").read_text("utf-8"))
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._file = folder / "model.safetensors"
@@ -57,7 +58,7 @@ class Weights:
             tensor = tensor * factor
         return tensor
 
-    def multiply(self, name: str, factor: NDArray[np.float32]) -> None:
+    def multiply(self, name: str, factor: NDArray[Any]) -> None:
         self._factors.setdefault(name, []).append(factor)
 
     def linear(self, spec: Any, *layers: str) -> None:

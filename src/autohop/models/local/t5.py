@@ -4,6 +4,8 @@ import math
 import time
 import weakref
 from collections.abc import Generator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -34,17 +36,28 @@ class T5Model:
         callers: int = 1,
         manifest: Manifest | None = None,
     ) -> None:
-        """The cores are shared out between the `callers` that will use it at once."""
+        """The cores are shared out between the `callers` that will use it at once.
+
+        The weights load in the background, since a question begins with a search.
+        """
         folder = converted(base, t5, adapter)
         self.dialect, self.manifest = dialect, manifest
         each = max(cores() // callers, 1)
         self._crowding = Crowding(each, callers)
-        self._translator = start(
-            ctranslate2.Translator, folder, inter_threads=callers, intra_threads=each
+        self._folder, loader = folder, ThreadPoolExecutor(1)
+        self._translator = loader.submit(
+            start, ctranslate2.Translator, folder, inter_threads=callers, intra_threads=each
         )
+        loader.shutdown(wait=False)
         weakref.finalize(self, _settle, self._translator)
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._speller = Speller(self._tokenizer)
+
+    @cached_property
+    def _tokenizer(self) -> Tokenizer:
+        return Tokenizer.from_file(str(self._folder / "tokenizer.json"))
+
+    @cached_property
+    def _speller(self) -> Speller:
+        return Speller(self._tokenizer)
 
     def count_tokens(self, text: str) -> int:
         return len(self._tokens(text))
@@ -74,7 +87,7 @@ class T5Model:
                 scored.append(Token(step.token.replace("▁", " "), math.exp(step.log_prob), rivalry))
             return unforced < (bar or 0)
 
-        [result] = self._translator.translate_batch(
+        [result] = self._translator.result().translate_batch(
             [source],
             target_prefix=[forced] if forced else None,
             suppress_sequences=[self._tokens(request.avoid)[:1]] if request.avoid else None,
@@ -100,11 +113,12 @@ class T5Model:
         return list(encoding.tokens)
 
 
-def _settle(translator: Any) -> None:
+def _settle(loading: Future[Any]) -> None:
     """The engine's thread lets go of a callback after it has replied, and needs Python for that.
 
     If Python were shutting down by then, the process would abort.
     """
     end = time.monotonic() + _SECONDS_TO_SETTLE
-    while translator.num_active_batches and time.monotonic() < end:
+    is_loaded = loading.done() and not loading.exception()
+    while is_loaded and loading.result().num_active_batches and time.monotonic() < end:
         time.sleep(0.005)

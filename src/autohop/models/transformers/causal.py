@@ -1,6 +1,5 @@
 """A chat model run in this process by transformers. Needs the `train` extra."""
 
-import inspect
 from collections.abc import Generator
 from dataclasses import asdict
 from pathlib import Path
@@ -29,9 +28,7 @@ class CausalModel:
             raise ModelError(f"{name} has no chat template: name an instruction-tuned model")
         self._model = model = pretrained.ready(name, adapter)
         # transformers is renaming this, in both what goes in and what comes out.
-        self._cache = (
-            "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
-        )
+        self._cache = pretrained.cache_name(model)
         ends = model.generation_config.eos_token_id
         self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
         longest = getattr(model.config, "max_position_embeddings", 8192)

@@ -1,5 +1,6 @@
 """Load what transformers runs, with its faults as ours. Needs the `train` extra."""
 
+import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -44,3 +45,8 @@ def ready(name: str, adapter: Path | None) -> Any:
     """For answering, on a GPU if there is one."""
     device, dtype = ("cuda", "auto") if torch.cuda.is_available() else ("cpu", torch.float32)
     return weights(name, adapter, dtype=dtype).to(device).eval()
+
+
+def cache_name(model: Any) -> str:
+    """What this release of transformers calls the keys and values of earlier tokens."""
+    return "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"

@@ -18,6 +18,7 @@ class Seq2SeqModel:
     ) -> None:
         self.dialect, self.manifest = dialect, manifest
         self._model = pretrained.ready(name, adapter)
+        self._cache = pretrained.cache_name(self._model)
         self._tokenizer = pretrained.tokenizer(name).backend_tokenizer
         self._tokenizer.no_truncation()
         self._speller = Speller(self._tokenizer)
@@ -41,10 +42,10 @@ class Seq2SeqModel:
                 output = self._model(
                     encoder_outputs=encoded,
                     decoder_input_ids=self._tensor(written[-1:]),
-                    past_key_values=cache,
                     use_cache=True,
+                    **{self._cache: cache},
                 )
-                cache, chances = output.past_key_values, output.logits[0, -1].float().log_softmax(0)
+                cache, chances = output[self._cache], output.logits[0, -1].float().log_softmax(0)
                 rivalries.append(float(chances[rivals].exp().sum()))
                 chances[avoided] = -math.inf
                 token = forced[position] if position < len(forced) else int(chances.argmax())
