@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -14,6 +14,9 @@ from autohop.cli import options
 from autohop.cli.options import Flags, flattened
 from autohop.config import Config
 from autohop.errors import AutohopError, UsageError
+
+if TYPE_CHECKING:
+    from autohop.synthesis.journal import Outcome
 
 
 @flattened
@@ -62,7 +65,6 @@ def synthesize(
     job = Job(searched, config | {"model": teacher}, withhold, seed, student)
     cancel = threading.Event()
     make, workers = spread(partial(job.maker, None if ray else cancel), workers, ray)
-    out.parent.mkdir(parents=True, exist_ok=True)
     journal = out.with_name(f"{out.name}.journal")
     try:
         made = synthesize_all(make, asked, job.settings, journal, workers, keep)
@@ -70,13 +72,12 @@ def synthesize(
         cancel.set()
     if not teacher and not student:  # Such dialogues are quickly made again.
         journal.unlink()
-    reasons = "".join(f"; dropped {count}: {why}" for why, count in made.dropped.most_common())
     if not made.kept:
-        raise AutohopError(f"no question gave a dialogue{reasons}")
-    _write_lines(made.kept, out)
+        raise AutohopError(f"no question gave a dialogue{reasons(made)}")
+    write_lines(made.kept, out)
     tried = len(made.kept) + made.dropped.total()
     share = f"{len(made.kept) / tried:.0%} of {tried} questions"
-    print(f"Wrote {len(made.kept)} dialogues to {out}, from {share}{reasons}")
+    print(f"Wrote {len(made.kept)} dialogues to {out}, from {share}{reasons(made)}")
 
 
 def export(
@@ -98,8 +99,12 @@ def export(
     )
     if not records:
         raise AutohopError(f"no dialogue gave a chat{unfit}")
-    _write_lines(records, out)
+    write_lines(records, out)
     print(f"Wrote {len(records)} chats to {out}{unfit}")
+
+
+def reasons(made: "Outcome") -> str:
+    return "".join(f"; dropped {count}: {why}" for why, count in made.dropped.most_common())
 
 
 def _check_not_among(out: Path, inputs: Iterable[Path | None]) -> None:
@@ -107,7 +112,7 @@ def _check_not_among(out: Path, inputs: Iterable[Path | None]) -> None:
         raise AutohopError(f"--out would overwrite {out}, which is an input")
 
 
-def _write_lines(records: Iterable[object], out: Path) -> None:
+def write_lines(records: Iterable[object], out: Path) -> None:
     out.parent.mkdir(parents=True, exist_ok=True)
     out.write_text(
         "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in records), "utf-8"

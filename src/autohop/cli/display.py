@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from textwrap import shorten
 from typing import TYPE_CHECKING
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from rich.markdown import Markdown
 
     from autohop.evaluation.scoreboard import Scoreboard
+    from autohop.evaluation.tuning import Trial
     from autohop.search.index.status import Status
 
 _LONGEST_QUOTE = 800
@@ -150,7 +152,24 @@ def print_scores(board: "Scoreboard") -> None:
         tables = [board.scores(*measures, intervals=("em", "f1"))]
         tables += [board.gaps("f1", "em", "searches", involving=focus)]
         tables += [board.by_type(interval=len(board.runs) < 4)]
-    for header, *rows in (*tables, board.scores("searches", "tokens", "seconds"), board.endings()):
+    _print_tables(console, *tables, board.scores("searches", "tokens", "seconds"), board.endings())
+
+
+def print_trial(trial: "Trial") -> None:
+    from autohop.evaluation.scoreboard import Scoreboard, shown
+
+    runs = [replace(trial.before, method="before"), replace(trial.after, method="after")]
+    console = Console(width=max(Console().width, 140))
+    measures = ("right", "sure_right", "grounded_right", "admitted")
+    _print_tables(console, Scoreboard("", runs).scores(*measures))
+    gain = shown(trial.gain, sign="+")
+    _say(console, f"\nRight answers less wrong ticks, for 100 questions: {gain}", "bold")
+    if trial.gain and trial.gain.low <= 0 < trial.gain.mean:
+        _say(console, "That may be chance. A larger --count would tell.")
+
+
+def _print_tables(console: Console, *tables: list[list[str]]) -> None:
+    for header, *rows in tables:
         table = Table(*(Column(Text(printable(cell))) for cell in header), box=None, pad_edge=False)
         for row in rows:
             table.add_row(*(Text(printable(cell)) for cell in row))

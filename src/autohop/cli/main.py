@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from autohop.cli import asking, dialogues, evaluation, indexing, serving, training
+from autohop.cli import asking, dialogues, evaluation, indexing, serving, training, tuning
 from autohop.cli.settings import read_settings
 from autohop.errors import AutohopError, UsageError
 
@@ -26,6 +26,8 @@ app.command()(indexing.status)
 app.command()(indexing.remove)
 app.command("eval")(evaluation.evaluate)
 app.command()(evaluation.report)
+app.command()(tuning.questions)
+app.command()(tuning.tune)
 app.command()(dialogues.synthesize)
 app.command()(dialogues.export)
 app.command()(training.train)

@@ -1,6 +1,6 @@
 """Training dialogues: stored as traces, and rendered for a dialect only when training."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -42,9 +42,13 @@ class Dialogue:
 def read_dialogues(path: Path) -> Iterator[Dialogue]:
     try:
         with path.open(encoding="utf-8-sig") as lines:
-            yield from parse_lines(lines, path, _dialogue)
+            yield from parse_dialogues(lines, path)
     except UnicodeDecodeError as error:
         raise AutohopError(f"{path}: not UTF-8, which a dialogue file must be") from error
+
+
+def parse_dialogues(lines: Iterable[str], path: Path) -> Iterator[Dialogue]:
+    return parse_lines(lines, path, _dialogue)
 
 
 def _dialogue(record: dict[str, Any], line: int) -> Dialogue:

@@ -17,17 +17,29 @@ from autohop.documents.tables import Row, delimited_rows, sheets
 from autohop.errors import AutohopError, Unreadable
 
 MAX_BYTES = 2 * 2**30
+FORMAT_VERSION = 1
+OWN = "autohop"
+"""In the metadata of a question that autohop wrote: the version, and the way to its documents."""
 _COLLECTION_FILE = "questions.jsonl"
 
 
 def read_questions(path: Path) -> list[Question]:
     """From a file, from a folder with questions.jsonl and docs/, or from a folder of those."""
     if not path.is_dir():
-        return _from_file(path)
+        return [_placed(question, path, None) for question in _from_file(path)]
     files = [*path.glob(_COLLECTION_FILE)] or sorted(path.glob(f"*/{_COLLECTION_FILE}"))
     if not files:
         raise AutohopError(f"neither {path} nor a folder in it has a {_COLLECTION_FILE}")
-    return [replace(q, corpus=file.with_name("docs")) for file in files for q in _from_file(file)]
+    return [_placed(q, file, file.with_name("docs")) for file in files for q in _from_file(file)]
+
+
+def _placed(question: Question, file: Path, usual: Path | None) -> Question:
+    if not (own := question.metadata.get(OWN)):
+        return replace(question, corpus=usual)
+    with named_faults(f"{file}, question {question.id}"):
+        if own["version"] > FORMAT_VERSION:
+            raise ValueError(f"format version {own['version']} needs a newer autohop")
+        return replace(question, corpus=(file.resolve().parent / own["documents"]).resolve())
 
 
 def _from_file(path: Path) -> list[Question]:

@@ -1,12 +1,12 @@
-"""Make many dialogues at once, with a journal from which a stopped run goes on."""
+"""Make many dialogues or questions at once, with a journal from which a stopped run goes on."""
 
 import json
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from autohop import progress
 from autohop.datasets.dialogues import Dialogue
@@ -16,15 +16,16 @@ from autohop.fingerprint import Record, fingerprint
 from autohop.parallel import in_order
 
 FORMAT_VERSION = 1
+T = TypeVar("T")
 
 
 class Dropped(Exception):
-    """Why a question gave no dialogue."""
+    """Why a question gave no dialogue, or a passage no question."""
 
 
 @dataclass
 class Outcome:
-    """Dialogues as they are stored, and how many questions were dropped for each reason."""
+    """Records as they are stored, and how many tries were dropped for each reason."""
 
     kept: list[dict[str, Any]] = field(default_factory=list)
     dropped: Counter[str] = field(default_factory=Counter)
@@ -42,27 +43,14 @@ def synthesize_all(
 
     An entry of the journal is used again only for the same question and the same `settings`.
     """
-    done, result = _entries(journal), Outcome()
+    result = Outcome()
 
-    def outcome(question: Question) -> dict[str, Any]:
-        key = fingerprint(settings, _record(question))[:16]
-        if key in done:
-            return done[key]
-        entry = {"version": FORMAT_VERSION, "key": key}
-        try:
-            return entry | {"dialogue": make(question).to_dict()}
-        except Dropped as reason:
-            return entry | {"dropped": str(reason)}
+    def key(question: Question) -> str:
+        return fingerprint(settings, _record(question))[:16]
 
-    with (
-        journal.open("a", encoding="utf-8") as file,
-        progress.bar("Synthesizing", len(questions), "questions") as bar,
-        closing(in_order(outcome, questions, workers)) as entries,
-    ):
+    made = journaled(lambda q: make(q).to_dict(), questions, key, journal, workers, "dialogue")
+    with progress.bar("Synthesizing", len(questions), "questions") as bar, closing(made) as entries:
         for entry in entries:
-            if entry["key"] not in done:
-                # The line break goes first, in case a kill cut the last entry short.
-                print("\n" + json.dumps(entry), end="", file=file, flush=True)
             if "dropped" in entry:
                 result.dropped[entry["dropped"]] += 1
             else:
@@ -72,6 +60,38 @@ def synthesize_all(
             if len(result.kept) == keep:
                 break
     return result
+
+
+def journaled(
+    make: Callable[[T], object],
+    items: Iterable[T],
+    key_of: Callable[[T], str],
+    journal: Path,
+    workers: int,
+    name: str,
+) -> Generator[dict[str, Any], None, None]:
+    """An entry for each item, in order. It has what was made under `name`, or else `dropped`."""
+    done = _entries(journal)
+
+    def outcome(item: T) -> dict[str, Any]:
+        if (key := key_of(item)) in done:
+            return done[key]
+        entry = {"version": FORMAT_VERSION, "key": key}
+        try:
+            return entry | {name: make(item)}
+        except Dropped as reason:
+            return entry | {"dropped": str(reason)}
+
+    journal.parent.mkdir(parents=True, exist_ok=True)
+    with (
+        journal.open("a", encoding="utf-8") as file,
+        closing(in_order(outcome, items, workers)) as entries,
+    ):
+        for entry in entries:
+            if entry["key"] not in done:
+                # The line break goes first, in case a kill cut the last entry short.
+                print("\n" + json.dumps(entry), end="", file=file, flush=True)
+            yield entry
 
 
 def _record(question: Question) -> Record:

@@ -12,6 +12,7 @@ _LONGEST = "Leave out longer examples. [default: 512; 4096 for a causal model]"
 _BASE = "A causal model or an encoder-decoder: a hub name or a folder."
 _REVIEW = "Tokens for whole-question readings in version 1 of plan-read, which it selects."
 _START = "Go on from these weights: built-in, or a folder made by train."
+_GENERAL = "With --from, the general dialogues to mix in for each of yours."
 Precision = Literal["auto", "bf16", "fp32", "int8"]
 
 
@@ -38,3 +39,4 @@ class Settings:
     dialect_version: Annotated[int | None, Option(min=1, help="[default: the newest]")] = None
     start: Annotated[str | None, Option("--from", metavar="MODEL", help=_START)] = None
     max_steps: Annotated[int | None, Option(min=1, help="Take only so many steps.")] = None
+    general: Annotated[float, Option(min=0, max=1000, help=_GENERAL)] = 0.5

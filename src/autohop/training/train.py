@@ -18,6 +18,7 @@ from autohop.training.base import Base, continued
 from autohop.training.batches import Batch, batches, hold_out
 from autohop.training.checkpoint import Checkpoint, Losses
 from autohop.training.distributed import ProcessGroup
+from autohop.training.general import general
 from autohop.training.settings import Settings
 
 _WARM_UP = 0.03
@@ -38,7 +39,8 @@ def train(dialogues: Sequence[Dialogue], out: Path, settings: Settings) -> Manif
     checkpoint.dialect_version = base.dialect_version
     share = 0 if checkpoint.is_version_1 else settings.validation
     settings = replace(settings, learning_rate=base.learning_rate)
-    pairs, held_out = map(base.encode, hold_out(dialogues, share, settings.seed))
+    own, others = hold_out(dialogues, share, settings.seed)
+    pairs, held_out = base.encode(own), base.encode(others)
     if not pairs:
         raise AutohopError(
             f"there are no dialogues to train on: an example needs {base.longest} tokens at most, "
@@ -48,6 +50,8 @@ def train(dialogues: Sequence[Dialogue], out: Path, settings: Settings) -> Manif
         logging.getLogger("autohop").warning(
             "left out %d dialogues that are too long, or have a note with no quotation", unfit
         )
+    mixed = general(math.ceil(settings.general * len(own)) if start else 0, settings.seed)
+    pairs += base.encode(mixed)
     plan = batches(pairs, base.size, settings.batch_tokens, settings.epochs, settings.seed)
     stride = settings.accumulation * group.size
     steps = [plan[first : first + stride] for first in range(0, len(plan), stride)]
@@ -65,6 +69,7 @@ def train(dialogues: Sequence[Dialogue], out: Path, settings: Settings) -> Manif
         return None
     facts = {
         "dialogues": len(dialogues),
+        "general_dialogues": len(mixed),
         "examples": len(pairs),
         "tokens": sum(base.size(pair) for step in steps for batch in step for pair in batch),
         "steps": len(steps),

@@ -1,0 +1,1 @@
+"""Write everyday questions from a folder that has none."""

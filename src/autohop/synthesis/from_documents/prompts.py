@@ -1,0 +1,108 @@
+"""What the teacher is told. All kinds share one opening, which its server can keep."""
+
+import re
+from collections.abc import Mapping
+
+from autohop.models.model import Message
+from autohop.text import one_line
+
+_ROLE = (
+    "You write the questions that people type into a search box about their own documents. The "
+    "asker hasn't read the text: use everyday words of your own, say what the question is about so "
+    "that it makes sense alone, and never mention the text, a section or a sentence. Reply in the "
+    "lines that the examples have. Sentences are the numbers of those that give the answer."
+)
+TASKS = {
+    "fact": "Ask for one fact. The answer is a few words copied from the text.",
+    "yes": "Ask a yes or no question whose answer is yes.",
+    "no": "Ask a yes or no question whose answer is no.",
+    "list": "Ask for a list. The answer has every item, copied, with ; between them.",
+    "explain": "Ask how to do something, what happens if, or why. The answer is one sentence.",
+    "none": (
+        "Ask a near miss: it is about the same subject, but the text doesn't give that fact, or "
+        "gives it only for someone else. Sentences are those that tempt a wrong answer."
+    ),
+    "hops": (
+        'Two sources mention "{name}". First is a question that the first source answers with '
+        '"{name}". Second asks for one fact about "{name}" that only the second source gives. '
+        'Question asks the same as Second, but describes "{name}" as in First and never names it.'
+    ),
+}
+STYLES = (
+    "",
+    "Use I or we.",
+    "Write it in lower case with no question mark.",
+    "",
+    "Open with the asker's situation.",
+    "Keep it short, in lower case.",
+)
+_LEAVE = (
+    "Source: Handbook > Sickness (1) Notify your supervisor by 9:30 on the first day of absence. "
+    "(2) Absences exceeding seven days require a medical certificate. (3) Sick pay is not "
+    "available during probation."
+)
+_VANS = (
+    "Source: Fleet notes (1) Each van carries a first-aid kit, a torch and a spare fuel card. (2) "
+    "If a warning light comes on, pull over and ring the depot. (3) Vans are washed on Fridays."
+)
+_PAIR = (
+    "Source: Minutes (1) Corvid Ltd was chosen to repaint the hall. "
+    "Source: Suppliers (2) Corvid Ltd is based in Leeds. (3) It asks for payment within 14 days."
+)
+_EXAMPLES = (
+    (
+        _LEAVE,
+        f"{TASKS['fact']} {STYLES[2]}",
+        "Question: how long can i be off ill before i need a doctor's note\n"
+        "Answer: seven days\nSentences: 2",
+    ),
+    (
+        _LEAVE,
+        f"{TASKS['no']} {STYLES[4]}",
+        "Question: I'm still on probation and have flu. Will I be paid while I'm off?\n"
+        "Answer: no\nSentences: 3",
+    ),
+    (
+        _VANS,
+        TASKS["list"],
+        "Question: What should be on board every van?\n"
+        "Answer: a first-aid kit; a torch; a spare fuel card\nSentences: 1",
+    ),
+    (
+        _VANS,
+        f"{TASKS['explain']} {STYLES[1]}",
+        "Question: What do I do when a warning lights up in the van?\n"
+        "Answer: Pull over and ring the depot.\nSentences: 2",
+    ),
+    (_VANS, TASKS["none"], "Question: Which day do the vans get serviced?\nSentences: 3"),
+    (
+        _PAIR,
+        TASKS["hops"].format(name="Corvid Ltd"),
+        "First: Who is repainting the hall?\nSecond: How soon does Corvid Ltd have to be paid?\n"
+        "Answer: within 14 days\nSentences: 3\n"
+        "Question: How soon do we have to pay the firm that is repainting the hall?",
+    ),
+)
+UNKNOWN = "unknown"
+_READ = f'Answer the question from the text, in a few words. If it doesn\'t say, write "{UNKNOWN}".'
+_FIELD = re.compile(
+    r"^[\W\d]*(first|second|question|answer|sentences?)[*_ ]*:[*_ ]*(.+)", re.I | re.M
+)
+
+
+def writing(text: str, task: str) -> tuple[Message, ...]:
+    messages = [Message("system", _ROLE)]
+    for shown, asked, reply in _EXAMPLES:
+        messages += [Message("user", f"{shown}\n\n{asked.strip()}"), Message("assistant", reply)]
+    return (*messages, Message("user", f"{text}\n\n{task.strip()}"))
+
+
+def reading(text: str, question: str) -> tuple[Message, ...]:
+    *opening, _ = writing("", "")
+    return (*opening, Message("user", f"{text}\n\n{_READ}\n\nQuestion: {question}"))
+
+
+def fields(reply: str) -> Mapping[str, str]:
+    """The first line of each name, since a teacher may go on to a second question."""
+    found = reversed(_FIELD.findall(reply))
+    return {name.lower().removesuffix("s"): one_line(text).strip('"*') for name, text in found}
