@@ -5,11 +5,6 @@ data=$(realpath "$1") out=$2
 
 autohop eval "$data/everyday/test" --out "$out/everyday"
 
-for set in hotpotqa 2wiki musique; do
-    autohop eval "$data/$set/test.jsonl" --corpus "$data/$set/corpus.jsonl" --no-recall \
-        --limit "${QUESTIONS:-80}" --out "$out/$set"
-done
-
 # The questions with several hops, held to one search.
 for collection in "$data"/everyday/test/*; do
     own=$out/hops/$(basename "$collection")
@@ -18,3 +13,7 @@ for collection in "$data"/everyday/test/*; do
     grep '"type": "hops"' "$collection/questions.jsonl" > "$own/questions.jsonl"
 done
 autohop eval "$out/hops" --max-searches 1 --no-recall --out "$out/one-search"
+
+# By keywords and the reranker alone, as a new folder is until it has its vectors.
+autohop eval "$data/everyday/test" --search keyword --limit 300 --seed 0 --out "$out/keywords"
+python "$(dirname "$0")/gap.py" "$out/keywords" "$out/everyday"

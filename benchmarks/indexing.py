@@ -114,5 +114,6 @@ def kills(home: Path) -> None:
     sys.exit(same != KILLS)
 
 
-with tempfile.TemporaryDirectory() as name:
-    {"scale": scale, "kills": kills}[sys.argv[1]](Path(name))
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        {"scale": scale, "kills": kills}[sys.argv[1]](Path(name))

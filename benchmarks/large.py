@@ -30,7 +30,7 @@ for model, method in ((None, "autohop"), (LARGE, "autohop"), (LARGE, "single")):
     for name in SETS if method == "autohop" else SETS[:1]:
         questions = read_questions(data / name / "test.jsonl")
         collection = Collection(questions, data / name / "corpus.jsonl")
-        config = complete({"model": model, "recall": True})
+        config = complete({"model": model})
         setup = RememberingSetup(collection, config, replies=out / "replies.sqlite")
         folder = out / (f"{name}-large" if model else name)
         [run] = evaluate_all([method], questions[:QUESTIONS], setup, folder)

@@ -1,9 +1,10 @@
 """Run every evaluation behind docs/benchmarks.md, and write that page and its plots. Needs Linux.
 
-Usage: python benchmarks/quality.py DATA OUT
+Usage: python benchmarks/quality.py DATA OUT [--all]
 
 DATA has a folder for each set, with test.jsonl and corpus.jsonl in FlashRAG's layout. The results
-go to OUT, and the same command resumes a stopped run.
+go to OUT, and the same command resumes a stopped run. `--all` adds the sets of one hop, and runs
+with one setting changed.
 """
 
 import json
@@ -36,11 +37,12 @@ SETS = {
     "webquestions": "WebQuestions",
 }
 CLOSE_UP = ("hotpotqa", "2wiki")
-WITH_PASSAGES = (*CLOSE_UP, "musique", "nq", "popqa")
+MULTI_HOP = (*CLOSE_UP, "musique")
+WITH_PASSAGES = (*MULTI_HOP, "nq", "popqa")
 EVERYWHERE = ("closed-book", "single", "autohop")
-MANY, FEW = 200, 100
+MANY, FEW = 80, 40
 VARIATIONS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
-    "fallback off": ({}, {"recall": False}),
+    "fallback on": ({}, {"recall": True}),
     "dense": ({"mode": "dense"}, {}),
     "top 1": ({}, {"top_k": 1}),
     "top 5": ({}, {"top_k": 5}),
@@ -66,7 +68,7 @@ def evaluate(name: str, methods: list[str], limit: int, variation: str = "") -> 
     questions = read_questions(data / name / "test.jsonl")
     setup = RememberingSetup(
         Collection(questions, corpus_of(name), **searching),
-        complete(cast(Answering, {"recall": True} | budget)),
+        complete(cast(Answering, budget)),
         replies=out / "replies.sqlite",
         timed=name in CLOSE_UP and not variation,
     )
@@ -103,13 +105,6 @@ def gap(board: Scoreboard, method: str, other: str, measure: str = "f1") -> str:
     return shown(paired.measures[measure], measure, sign="+")
 
 
-def searches_on(kind: str) -> str:
-    """On the MuSiQue questions whose type begins so."""
-    results = run_of(broad["musique"], "autohop").results
-    counts = [summary.searches(each) for each in results if str(each.key.type).startswith(kind)]
-    return shown(summary.estimate(counts), "searches")
-
-
 def markdown(table: Table) -> str:
     header, *rows = table
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
@@ -128,18 +123,18 @@ def processor() -> str:
     return next((line.partition(": ")[2] for line in lines if "model name" in line), "unnamed")
 
 
-data, out = map(Path, sys.argv[1:])
+data, out = map(Path, sys.argv[1:3])
+is_all = "--all" in sys.argv[3:]
 out.mkdir(parents=True, exist_ok=True)
 broad, close_up = {}, {}
-for name in SETS:
+for name in SETS if is_all else MULTI_HOP:
     broad[name] = board(
         name, evaluate(name, list(EVERYWHERE), MANY if name in WITH_PASSAGES else FEW)
     )
     if name in CLOSE_UP:
         others = evaluate(name, [method for method in METHODS if method not in EVERYWHERE], FEW)
         close_up[name] = board(name, first_few(list(broad[name].runs)) + others)
-varied = {name: variations(name, list(VARIATIONS)) for name in CLOSE_UP}
-varied["triviaqa"] = variations("triviaqa", ["fallback off"])
+varied = {name: variations(name, list(VARIATIONS)) for name in CLOSE_UP if is_all}
 
 drawn = {f"cost-{name}": plots.accuracy_against_cost(each) for name, each in close_up.items()}
 drawn["searches"] = plots.searches({each.name: run_of(each, "autohop") for each in broad.values()})
@@ -154,10 +149,12 @@ template = jinja2.Template(
 )
 page = template.render(
     machine=f"{cores()} cores ({processor()})",
+    many=MANY,
+    few=FEW,
     broad=broad,
     close_up=close_up,
     varied=varied,
-    quotations=[found for name in SETS for found in verbatim(name)],
-    **{helper.__name__: helper for helper in (score, gap, markdown, searches_on, run_of)},
+    quotations=[found for name in broad for found in verbatim(name)],
+    **{helper.__name__: helper for helper in (score, gap, markdown, run_of)},
 )
 (DOCS / "benchmarks.md").write_text(page, "utf-8")

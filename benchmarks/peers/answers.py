@@ -1,27 +1,60 @@
-"""Time the built-in model beside the same weights in transformers, and beside `single`.
+"""The built-in engine beside the same weights in transformers, in fp32.
 
-Usage: python benchmarks/peers/answers.py DATA OUT
+Usage: python benchmarks/peers/answers.py DATA OUT [scores|seconds]
 
-Questions are asked one at a time, with keyword search, so that nearly all the time is the model's.
+Both parts run unless one is named, and the scores resume. Without VNNI means that each library is
+held to AVX2, which gives the arithmetic of a processor that has no more.
 """
 
 import json
+import os
+import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
-from harness import TORCH, environment, side
+from harness import side
 
-QUESTIONS = 40
+from autohop.evaluation.results import Run, load
+from autohop.evaluation.scoreboard import shown
+from autohop.evaluation.summary import difference, summarise
+from autohop.models.load import BUILT_IN
+from autohop.models.manifest import read_manifest
 
-data, out = map(Path, sys.argv[1:])
-questions, corpus = data / "2wiki" / "test.jsonl", data / "2wiki" / "corpus.jsonl"
-peer = environment(out / "transformers", TORCH, f"{Path(__file__).parents[2]}[train]")
-for engine, python in {"autohop": None, "transformers": peer}.items():
-    print(f"{engine}: {side('answer.py', engine, questions, corpus, QUESTIONS, python=python)}")
+SCORED, TIMED = 300, 20
+AVX2 = {
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "ATEN_CPU_CAPABILITY": "avx2",
+}
 
-command = ["eval", questions, "--corpus", corpus, "--search", "keyword", "--limit", QUESTIONS]
-command += ["--method", "single", "--workers", 1, "--json"]
-scores = subprocess.check_output([sys.executable, "-m", "autohop", *map(str, command)])
-single = json.loads(scores)["methods"]["single"]
-print(f"single: {single['seconds']:.2f} s a question, F1 {single['f1']}")
+
+def scored(name: str, model: object, variables: dict[str, str]) -> Run:
+    flags = ["--model", model, "--limit", SCORED, "--seed", 0, "--workers", 2, "--out", out / name]
+    command = [sys.executable, "-m", "autohop", "eval", questions, *flags]
+    subprocess.run(
+        list(map(str, command)), env=os.environ | variables, stdout=subprocess.DEVNULL, check=True
+    )
+    return load(out / name / "autohop.jsonl")
+
+
+data, out = map(Path, sys.argv[1:3])
+questions, parts = data / "everyday" / "test", sys.argv[3:] or ["scores", "seconds"]
+in_fp32 = shutil.copytree(BUILT_IN, out / "fp32", dirs_exist_ok=True)
+replace(read_manifest(BUILT_IN), architecture="encoder-decoder").save(in_fp32)
+
+if "scores" in parts:
+    peer = scored("transformers", in_fp32, {"OMP_NUM_THREADS": "1"})
+    for name, variables in {"transformers": {}, "engine": {}, "engine-avx2": AVX2}.items():
+        run = peer if name == "transformers" else scored(name, "built-in", variables)
+        own, gaps = summarise(run.results).measures, difference(run, peer).measures
+        pairs = zip(run.results, peer.results, strict=True)
+        same = sum(a.answer.answer == b.answer.answer for a, b in pairs)
+        print(f"{name}: {same} of {SCORED} answers are those of transformers")
+        for measure in ("f1", "right"):
+            print(f"  {measure} {shown(own[measure])}, {shown(gaps[measure], sign='+')}")
+
+for name, variables in {"VNNI": {}, "AVX2": AVX2}.items() if "seconds" in parts else ():
+    os.environ.update(variables)
+    print(name, json.dumps(side("answer.py", questions, in_fp32, TIMED // (1 + bool(variables)))))

@@ -1,90 +1,224 @@
-"""Ask 30 multi-hop questions of autohop and of RAGLite, with one chat model on one server.
+"""Ask everyday questions of autohop, RAGLite and haiku.rag, with one chat model on one server.
 
-Usage: python benchmarks/peers/chat.py DATA OUT SERVER POSTGRES
+Usage: python benchmarks/peers/chat.py DATA OUT N [--sides NAME ...]
 
-SERVER is an OpenAI-compatible address, such as http://127.0.0.1:8080/v1, with one model and a
-context of 4,096 tokens. POSTGRES is the URL of an empty database that can load pgvector. A side
-whose answers are in OUT isn't run again. Indexing and loading aren't timed.
+The server is a greedy `llama-server --metrics` with one model and a context of 8,192 tokens, or
+more for haiku.rag. PostgreSQL has pgvector, and a database named for each collection. Answers in
+OUT are kept, so a stopped run resumes and a larger N extends it. Indexing and loading aren't timed.
 """
 
+import argparse
 import json
+import random
+import re
+import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
-from statistics import mean
+from statistics import fmean, median
 from typing import Any
 
-from harness import environment, records, side, write
+from harness import SIDES, environment, records
 
-from autohop.datasets.scores import contains, f1
+from autohop.datasets.evidence import overlap
+from autohop.datasets.layouts import Question, as_question
 from autohop.defaults import EMBEDDER
+from autohop.documents.passage import Passage
 from autohop.evaluation.scoreboard import shown
 from autohop.evaluation.summary import estimate
+from autohop.grounding.answers import is_verdict
+from autohop.models.local import cross_encoder
 from autohop.search.embedders import embed
-from autohop.search.index.index import corpus_index
+from autohop.text import stems, words
 
-SETS, EACH, DISTRACTORS = ("hotpotqa", "2wiki"), 15, 30
+COLLECTIONS = ("mozilla-terms", "lumi-hpc")
+RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+PROGRAMS = {
+    "built-in": "autohop",
+    "writer": "autohop",
+    "raglite": "raglite",
+    "raglite-reranked": "raglite",
+    "haiku": "haiku",
+    "haiku-search": "haiku",
+}
+PACKAGES = {
+    "raglite": ["raglite==1.1.1"],
+    "haiku": [  # These need Python 3.12.
+        "haiku.rag-slim==0.101.1",
+        "docling-slim[convert-core,format-markdown,format-html,format-pdf,feat-chunking]==2.142.0",
+    ],
+}
+NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+NUMBERING = re.compile(r"\[\d+\]|^\s*\d+[.)] ", re.M)
+DENIAL = re.compile(r"\b(?:no|not|never|cannot)\b|n['’]t\b", re.I)
+ADMISSION = re.compile(
+    r"(?:\bnot|n['’]t|cannot|unable to) (?:\w+ ){0,2}"
+    r"(?:specif|mention|state|say|provide|contain|list|given|detail|disclose|find|found|know"
+    r"|determine|address|indicate|define|clear)"
+    r"|(?:\bno|not|n['’]t) (?:\w+ ){0,3}(?:information|mention|details|indication)"
+    r"|\bno (?:specific|explicit)|\bun(?:known|clear|specified)",
+    re.I,
+)
+Row = dict[str, Any]
 
 
-class Embeddings(BaseHTTPRequestHandler):
-    """Gives RAGLite autohop's embedder. The model's name says which role the texts play."""
+class Encoders(BaseHTTPRequestHandler):
+    """Gives the peers autohop's reranker and embedder. A text's role is its prefix or the model."""
 
     def do_POST(self) -> None:
         asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        vectors = embed(EMBEDDER, asked["input"], asked["model"]).tolist()
-        rows = [{"index": n, "embedding": vector} for n, vector in enumerate(vectors)]
+        texts, role = asked["input"], asked.get("model")
+        reply: Row
+        if self.path.endswith("/rerank"):
+            passages = [Passage(text=text) for text in texts]
+            reply = {
+                "scores": cross_encoder.cross_encoder(RERANKER).scores(asked["query"], passages)
+            }
+        else:
+            if role == "prefixed":
+                role, texts = texts[0].split(": ")[0], [text.split(": ", 1)[1] for text in texts]
+            vectors = embed(EMBEDDER, texts, role).tolist()
+            reply = {"data": [{"index": n, "embedding": each} for n, each in enumerate(vectors)]}
         self.send_response(200)
+        self.send_header("Content-Type", "application/json")
         self.end_headers()
-        self.wfile.write(json.dumps({"data": rows}).encode())
+        self.wfile.write(json.dumps(reply).encode())
 
     def log_message(self, *_: Any) -> None:
         pass
 
 
-def passages_for(questions: list[dict[str, Any]], corpus: Path) -> list[dict[str, Any]]:
-    """The gold passages, and those that a keyword search most easily takes for them."""
-    search = corpus_index(corpus, "keyword", None, None)
-    wanted = {id for question in questions for id in question["metadata"]["supporting_ids"]}
-    wanted |= {hit.id for each in questions for hit in search(each["question"], DISTRACTORS)}
-    return [passage for passage in records(corpus) if passage["id"] in wanted]
+def shuffled(name: str) -> list[Row]:
+    rows = [row | {"collection": name} for row in records(test / name / "questions.jsonl")]
+    return random.Random(name).sample(rows, len(rows))
 
 
-def summary(answers: list[dict[str, Any]], questions: list[dict[str, Any]]) -> str:
-    pairs = [(a["answer"], q["golden_answers"]) for a, q in zip(answers, questions, strict=True)]
+def saved(side: str) -> dict[str, Row]:
+    path = out / f"{side}.jsonl"
+    return {row["id"]: row for row in records(path)} if path.exists() else {}
+
+
+def run(side: str) -> None:
+    program, done = PROGRAMS[side], saved(side)
+    pending = [row for row in asked if row["id"] not in done]
+    if asked and not pending:
+        return
+    job = {
+        "side": side,
+        "out": str(out),
+        "answers": str(out / f"{side}.jsonl"),
+        "server": options.server,
+        "postgres": options.postgres,
+        "encoders": f"http://127.0.0.1:{listener.server_port}/v1",
+        "embedder": EMBEDDER,
+        "collections": {name: str(test / name / "docs") for name in COLLECTIONS},
+        "questions": [{k: row[k] for k in ("id", "collection", "question")} for row in pending],
+    }
+    packages = PACKAGES.get(program)
+    python = environment(out / f"{program}-venv", *packages) if packages else sys.executable
+    if subprocess.call([python, SIDES / f"chat_{program}.py", json.dumps(job)]):
+        raise SystemExit(f"{side} failed")
+
+
+def is_right(answer: str, question: Question) -> bool:
+    """From the text alone, and looser than `eval`'s rule, since a chat model rewords things."""
+    answer = NUMBERING.sub("", answer).strip()
+    if question.is_unanswerable:
+        return not answer or bool(ADMISSION.search(answer))
+    if not question.answers:
+        needed = 2 / 3 if question.metadata["type"] == "list" else 0.5
+        return fmean(share(each, answer, question) >= 0.5 for each in question.evidence) >= needed
+    return any(matches(gold, answer, question) for gold in question.answers)
+
+
+def matches(gold: str, answer: str, question: Question) -> bool:
+    opening = re.split(r"(?<=[.!?])\s", answer)[0]
+    if is_verdict(gold):
+        if (first := words(answer)[:1]) in (["yes"], ["no"]):
+            return first == words(gold)
+        if any(overlap(each, answer) >= 0.6 for each in question.evidence):
+            return True
+        own = terms(question.text)
+        restates = len(own & terms(opening)) >= len(own) / 2 and not ADMISSION.search(opening)
+        return restates and bool(DENIAL.search(opening)) == (words(gold) == ["no"])
+    if question.metadata["type"] == "compare":  # A sentence names both options, its choice first.
+        choice = re.split(r"\b(?:than|compared|while|whereas|but)\b", opening)[0]
+        return len(terms(gold) & terms(choice)) >= 0.6 * len(terms(gold))
+    if len(items := gold.split("; ")) > 1:
+        return fmean(share(each, answer, question) >= 0.5 for each in items) >= 2 / 3
+    figures = {term for term in terms(gold) if term.isdigit()}
+    return figures <= terms(answer) and share(gold, answer, question) >= (0.5 if figures else 0.6)
+
+
+def share(wanted: str, answer: str, question: Question) -> float:
+    """How many of the wanted terms the answer has. Repeating the question earns nothing."""
+    new = terms(wanted) - terms(question.text) or terms(wanted)
+    return len(new & terms(answer)) / max(len(new), 1)
+
+
+def terms(text: str) -> set[str]:
+    """Stems, with "20GB" as "20 GB", "1,740" as "1740" and "five" as "5"."""
+    text = re.sub(r"(?<=\d)[, ](?=\d{3}\b)", "", text)
+    text = re.sub(r"(?<=\d)(?=[^\W\d])", " ", text)
+    return stems(" ".join(str(NUMBERS.index(w) + 1) if w in NUMBERS else w for w in words(text)))
+
+
+def marks(rows: list[Row], questions: list[Question]) -> list[bool]:
+    pairs = zip(rows, questions, strict=True)
+    return ["error" not in row and is_right(row["answer"], question) for row, question in pairs]
+
+
+def summary(rows: list[Row], questions: list[Question]) -> str:
+    scores: dict[bool, list[float]] = {False: [], True: []}
+    for question, mark in zip(questions, marks(rows, questions), strict=True):
+        scores[question.is_unanswerable].append(100 * mark)
+    seconds = [row["seconds"] for row in rows]
     return (
-        f"F1 {with_interval([f1(*pair) for pair in pairs])}, "
-        f"holds the answer {with_interval([contains(*pair) for pair in pairs])}, "
-        f"{mean(each['seconds'] for each in answers):.2f} s and "
-        f"{mean(each['tokens'] for each in answers):.0f} of the server's tokens a question"
+        f"{shown(estimate(scores[False]))} of {len(scores[False])} answerable right, "
+        f"{shown(estimate(scores[True]))} of {len(scores[True])} unanswerable admitted, "
+        f"{sum('error' in row for row in rows)} errors, "
+        f"median {median(seconds):.1f} s, mean {fmean(seconds):.1f} s, "
+        f"{fmean(row['tokens'] for row in rows):.0f} of the server's tokens a question"
     )
 
 
-def with_interval(shares: list[float]) -> str:
-    return shown(estimate([100 * share for share in shares]))
+def report(sides: list[str]) -> None:
+    """On the questions that all the sides have, which answers.md sets side by side."""
+    answers = {side: saved(side) for side in sides}
+    common = [row for row in asked if all(row["id"] in each for each in answers.values())]
+    questions = [as_question(row, 0) for row in common]
+    pages = [
+        f"## {q.id} ({q.metadata['type']}): {q.text}\n\nGold: {q.answers}\n\nEvidence: {q.evidence}"
+        for q in questions
+    ]
+    for side in sides if questions else ():
+        rows = [answers[side][question.id] for question in questions]
+        print(f"{side}: {summary(rows, questions)}")
+        if PROGRAMS[side] == "autohop":
+            ticked = [row if row["ticked"] else row | {"answer": ""} for row in rows]
+            print(f"{side}, with no tick as no answer: {summary(ticked, questions)}")
+        for n, (row, mark) in enumerate(zip(rows, marks(rows, questions), strict=True)):
+            verdict = ("right" if mark else "wrong") + (", ticked" if row.get("ticked") else "")
+            pages[n] += f"\n\n**{side}** ({verdict}): {row.get('error', row['answer'])}"
+    (out / "answers.md").write_text("\n\n".join(pages), "utf-8")
 
 
-data, out = map(Path, sys.argv[1:3])
-server, postgres = sys.argv[3:]
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("data", type=Path)
+parser.add_argument("out", type=Path)
+parser.add_argument("n", type=int, help="how many questions; 0 only builds the indexes")
+parser.add_argument("--sides", nargs="+", choices=PROGRAMS, default=list(PROGRAMS))
+parser.add_argument("--server", default="http://127.0.0.1:8080/v1")
+parser.add_argument("--postgres", default="postgresql://postgres@127.0.0.1:5432")
+options = parser.parse_args()
+test, out = options.data.resolve() / "everyday" / "test", options.out.resolve()
 out.mkdir(parents=True, exist_ok=True)
-asked = {name: records(data / name / "test.jsonl")[:EACH] for name in SETS}
-questions = [question for name in SETS for question in asked[name]]
-found = {p["id"]: p for n in SETS for p in passages_for(asked[n], data / n / "corpus.jsonl")}
-files = write(out / "questions.jsonl", questions), write(out / "corpus.jsonl", found.values())
-print(f"{len(questions)} questions over {len(found)} passages")
+asked = [row for pair in zip(*map(shuffled, COLLECTIONS), strict=True) for row in pair][: options.n]
 
-listener = HTTPServer(("127.0.0.1", 0), Embeddings)
+cross_encoder._LONGEST = 512  # As in RAGLite's own reranker, since its chunks are long.
+listener = HTTPServer(("127.0.0.1", 0), Encoders)
 threading.Thread(target=listener.serve_forever, daemon=True).start()
-embeddings = f"http://127.0.0.1:{listener.server_port}/v1"
-peer = environment(out / "raglite", "raglite==1.1.1")
-for name in ("raglite", "built-in", "short-writer", "writer", "whole-loop"):
-    if not (saved := out / f"{name}.jsonl").exists():
-        if name == "raglite":
-            result = side("chat_raglite.py", *files, server, embeddings, postgres, python=peer)
-        else:  # The whole loop takes two minutes a question, so it gets the first set alone.
-            limit = EACH if name == "whole-loop" else len(questions)
-            result = side("chat_autohop.py", *files, server, name, limit)
-        write(saved, result["answers"])
-    answers = records(saved)
-    for count in sorted({EACH, len(answers)}):
-        print(f"{name}, {count} questions: {summary(answers[:count], questions[:count])}")
+for side in options.sides:
+    run(side)
+report(options.sides)

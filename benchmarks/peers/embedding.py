@@ -1,4 +1,4 @@
-"""Embed 5,000 passages with autohop and with sentence-transformers, on the same model.
+"""Embed 2,000 passages with autohop and with sentence-transformers, on the same model.
 
 Usage: python benchmarks/peers/embedding.py DATA OUT
 """
@@ -12,7 +12,7 @@ from harness import TORCH, environment, records, side
 
 from autohop.defaults import EMBEDDER
 
-PASSAGES, TOP = 5000, 5
+PASSAGES, TOP = 2000, 5
 
 data, out = map(Path, sys.argv[1:])
 out.mkdir(parents=True, exist_ok=True)

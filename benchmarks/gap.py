@@ -1,0 +1,15 @@
+"""One saved run's scores less another's, on the questions that both have.
+
+Usage: python benchmarks/gap.py FOLDER OTHER
+"""
+
+import sys
+from pathlib import Path
+
+from autohop.evaluation.results import load
+from autohop.evaluation.scoreboard import shown
+from autohop.evaluation.summary import difference
+
+gap = difference(*(load(Path(each, "autohop.jsonl")) for each in sys.argv[1:3]), seed=0)
+for measure in ("right", "sure_right", "admitted"):
+    print(f"{measure}, {gap.questions} questions: {shown(gap.measures[measure], sign='+')}")
