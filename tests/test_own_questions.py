@@ -18,8 +18,8 @@ from autohop.synthesis.journal import Dropped
 LIFTS, JOLSEN, _ = PASSAGES
 FACT = "Question: when did jølsen elevator start\nAnswer: 1987\nSentences: 1"
 CHAIN = (
-    "First: Who maintains our lifts?\nSecond: Who insures Jølsen Elevator?\n"
-    "Answer: Harbour Mutual\nSentences: 4\nQuestion: {}"
+    "Question: Who maintains our lifts?",
+    "Question: Who insures Jølsen Elevator?\nAnswer: Harbour Mutual\nSentences: 2",
 )
 NEAR_MISS = "Question: Who founded Jølsen Elevator?\nSentences: 1"
 
@@ -36,7 +36,13 @@ def only_lifts(query, k):
 
 
 @pytest.mark.parametrize(
-    "reply", [FACT, f"Sure!\n**{FACT}\n\n{NEAR_MISS}".replace(":", ":**"), f"{FACT}-1."]
+    "reply",
+    [
+        FACT,
+        f"Sure!\n**{FACT}\n\n{NEAR_MISS}".replace(":", ":**"),
+        f"{FACT}-1.",
+        FACT.replace("Sentences: 1", "Sentences: 2"),
+    ],
 )
 def test_a_fact_has_its_sentence_cut_from_the_document(reply):
     question = "when did jølsen elevator start"
@@ -50,7 +56,7 @@ def test_a_fact_has_its_sentence_cut_from_the_document(reply):
 
 
 def test_a_chain_crosses_two_documents():
-    made = written("hops", LIFTS, CHAIN.format(QUESTION), finds=only_lifts)
+    made = written("hops", LIFTS, *CHAIN, f"Question: {QUESTION}", finds=only_lifts)
     steps = [(s["answer"], s["evidence"][0]["path"]) for s in made["metadata"]["steps"]]
     assert steps == [("Jølsen Elevator", "0.md"), ("Harbour Mutual", "1.md")]
 
@@ -68,8 +74,8 @@ def test_a_near_miss_and_an_explanation_have_no_golden_answer():
     ("kind", "replies", "why"),
     [
         ("fact", [FACT.replace("1987", "1990")], "isn't in its sentences"),
-        ("fact", [FACT.replace("Sentences: 1", "Sentences: 2")], "isn't in its sentences"),
-        ("fact", [FACT.replace("Sentences: 1", "Sentences: 9")], "keep to the form"),
+        ("none", [NEAR_MISS.replace("1", "9")], "keep to the form"),
+        ("explain", [FACT], "keep to the form"),
         ("fact", [FACT.replace("start", "start, in 1987")], "gives its answer away"),
         ("fact", [FACT.replace("start", "start, by this text")], "without its passage"),
         ("fact", ["I can't help with that."], "keep to the form"),
@@ -77,8 +83,10 @@ def test_a_near_miss_and_an_explanation_have_no_golden_answer():
         ("list", [FACT.replace("1987", "1987; 2009")], "isn't in its sentences"),
         ("explain", [FACT.replace("1987", "A storm closed the old depot.")], "isn't in its"),
         ("none", [NEAR_MISS.replace("founded", "insures"), "Harbour Mutual"], "a search answers"),
-        ("hops", [CHAIN.format(QUESTION)], "one search answers"),
-        ("hops", [CHAIN.format("Who insures Jølsen Elevator?")], "don't follow on"),
+        ("hops", [*CHAIN, f"Question: {QUESTION}"], "one search answers"),
+        ("hops", [*CHAIN, CHAIN[0]], "don't follow on"),
+        ("hops", [*CHAIN, CHAIN[1]], "don't follow on"),
+        ("hops", [CHAIN[1]], "don't follow on"),
     ],
 )
 def test_what_is_dropped(kind, replies, why):

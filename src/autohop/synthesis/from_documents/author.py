@@ -9,6 +9,7 @@ from typing import Any
 
 from autohop.datasets.layouts import UNANSWERABLE
 from autohop.documents.passage import Passage
+from autohop.grounding.answers import is_verdict
 from autohop.grounding.checker import Checker, Citation
 from autohop.grounding.names import names
 from autohop.grounding.numbered import Numbered
@@ -22,13 +23,15 @@ from autohop.text import find_phrase, has_phrase, one_line, sanitised, stems, wo
 Record = dict[str, Any]
 _UNFORMED = "the teacher didn't keep to the form"
 _UNSTATED = "the answer isn't in its sentences"
+_UNLINKED = "a chain's questions don't follow on"
 _LEANING = re.compile(
     r"\b(?:the|this|that) (?:\w+ )?(?:text|passage|source|section|sentence|excerpt)s?\b"
     r"|\bmentioned\b|\bthis document\b",
     re.IGNORECASE,
 )
-_LONGEST_QUESTION, _LONGEST_FACT = 400, 12
-"""In characters, and in words."""
+_LONGEST_QUESTION = 400
+_LONGEST_FACT, _SHORTEST_EXPLANATION = 12, 4
+"""In words."""
 _BRIDGES = 4
 _LOOKED_AT = 4
 """Hits that the teacher reads, to see that a near miss has no answer."""
@@ -47,43 +50,53 @@ class Author:
         """The fields of an everyday question, but for its id."""
         if kind == "hops":
             return self._chain(passage)
-        task = self.chance.choice(["yes", "no"]) if kind == "yesno" else kind
-        shown = Numbered("", [passage], len(passage.text))
-        said = self._written(shown, prompts.TASKS[task])
+        task = prompts.TASKS[self.chance.choice(["yes", "no"]) if kind == "yesno" else kind]
+        step = self._asked(kind, passage, f"{task} {self.chance.choice(prompts.STYLES)}")
+        return _record(kind, step["question"], [step])
+
+    def _asked(self, kind: str, passage: Passage, task: str) -> Record:
+        shown = _whole(passage)
+        said = self._written(shown.text, task)
         question, cited = _question(said), _cited(said, shown)
-        if kind == UNANSWERABLE:
-            self._check_unanswered(question, passage)
-            answer = None
-        else:
+        if kind != UNANSWERABLE:
             answer = self._borne_out(kind, question, said.get("answer", ""), cited, passage)
-        return _record(kind, question, [self._step(question, answer, cited)])
+            return self._step(question, answer, cited)
+        self._check_unanswered(question, passage)
+        return self._step(question, None, cited)
 
     def _chain(self, first: Passage) -> Record:
         if not (bridge := next(self._bridges(first), None)):
             raise Dropped("no name leads to another document")
         name, second = bridge
-        shown = Numbered(name, [first, second])
-        said = self._written(shown, prompts.TASKS["hops"].format(name=name))
-        question, one, two = (_question(said, line) for line in ("question", "first", "second"))
-        if has_phrase(name, f"{question} {one}") or not has_phrase(name, two):
-            raise Dropped("a chain's questions don't follow on")
-        own = [each for each in shown.sentences if each.source == first.source]
-        naming = [each for each in own if has_phrase(name, each.quote)]
+        shown = _whole(first)
+        one = _question(self._written(shown.text, prompts.TO_NAME.format(name=name)))
+        if has_phrase(name, one):
+            raise Dropped(_UNLINKED)
+        naming = [each for each in shown.sentences if has_phrase(name, each.quote)]
         if not (naming := list(self.checker.support(name, [_cut(first, naming)], one))):
             raise Dropped(_UNSTATED)
-        cited = [each for each in _cited(said, shown) if each not in own]
-        answer = self._borne_out("fact", two, said.get("answer", ""), cited, second)
+        last = self._asked("fact", second, prompts.FROM_NAME.format(name=name))
+        if not has_phrase(name, two := last["question"]):
+            raise Dropped(_UNLINKED)
+        question = _question(self._written("", prompts.JOIN.format(one=one, name=name, two=two)))
+        own = stems(one) - stems(two), stems(two) - stems(f"{one} {name}")
+        if has_phrase(name, question) or not all(each & stems(question) for each in own):
+            raise Dropped(_UNLINKED)
         hits = retrieve(self.search, question, self.top_k)
         is_found = any((hit.source, hit.id) == (second.source, second.id) for hit in hits)
-        if is_found or has_phrase(answer or "", f"{question} {first.text}"):
+        if is_found or has_phrase(last["answer"], f"{question} {first.text}"):
             raise Dropped("one search answers the chain")
-        steps = [self._step(one, name, naming), self._step(two, answer, cited)]
-        return _record("hops", question, steps)
+        return _record("hops", question, [self._step(one, name, naming), last])
 
     def _bridges(self, passage: Passage) -> Iterator[tuple[str, Passage]]:
         """Names in the passage, each with a passage of another document that is about it."""
         parts = re.split(r"[.!?:;|]\s|\n", passage.text)
-        found = dict.fromkeys(" ".join(name) for part in parts for name in names(part))
+        found = dict.fromkeys(  # One word at a sentence's start may be any word.
+            " ".join(name)
+            for part in parts
+            for name in names(part, from_start=True)
+            if len(name) > 1 or name in names(part)
+        )
         own = [name for name in found if not has_phrase(name, passage.caption)]
         for name in sorted(own, key=lambda each: -len(each.split()))[:_BRIDGES]:
             for start, end in list(find_phrase(name, passage.text))[:1]:
@@ -103,10 +116,11 @@ class Author:
             answer = "".join(words(answer)[:1])
         is_formed = {
             "fact": len(words(answer)) <= _LONGEST_FACT,
+            "explain": len(words(answer)) >= _SHORTEST_EXPLANATION,
             "yesno": answer in ("yes", "no"),
             "list": len(items) > 1,
         }
-        if not items or not is_formed.get(kind, True):
+        if not items or not is_formed[kind]:
             raise Dropped(_UNFORMED)
         if kind != "yesno" and stems(answer) <= stems(question):
             raise Dropped("the question gives its answer away")
@@ -127,9 +141,8 @@ class Author:
         ):
             raise Dropped("a search answers the near miss")
 
-    def _written(self, shown: Numbered, task: str) -> Mapping[str, str]:
-        task = f"{task} {self.chance.choice(prompts.STYLES)}"
-        return prompts.fields(self._reply(prompts.writing(sanitised(shown.text), task), 0.5))
+    def _written(self, text: str, task: str) -> Mapping[str, str]:
+        return prompts.fields(self._reply(prompts.writing(sanitised(text), task), 0.5))
 
     def _reply(self, messages: tuple[Message, ...], temperature: float = 0) -> str:
         room = self.teacher.context_size // 8  # For a model that thinks first.
@@ -149,8 +162,12 @@ class Author:
         )
 
 
-def _question(said: Mapping[str, str], line: str = "question") -> str:
-    if len(words(question := said.get(line, ""))) < 3 or len(question) > _LONGEST_QUESTION:
+def _whole(passage: Passage) -> Numbered:
+    return Numbered("", [passage], len(passage.text))
+
+
+def _question(said: Mapping[str, str]) -> str:
+    if len(words(question := said.get("question", ""))) < 3 or len(question) > _LONGEST_QUESTION:
         raise Dropped(_UNFORMED)
     if _LEANING.search(question):
         raise Dropped("the question makes no sense without its passage")
@@ -158,9 +175,15 @@ def _question(said: Mapping[str, str], line: str = "question") -> str:
 
 
 def _cited(said: Mapping[str, str], shown: Numbered) -> list[Citation]:
+    """A teacher that miscounts is put right, where one sentence alone has its answer's words."""
+    answer = said.get("answer", "")
+    holding = [each for each in shown.sentences if has_phrase(answer, each.quote)]
     spans = re.findall(r"(\d{1,4})(?:\s*(?:-|–|to)\s*(\d{1,4}))?", said.get("sentence", ""))
     numbers = {n for first, last in spans for n in range(int(first), int(last or first) + 1)}
-    if not (cited := [each for n, each in enumerate(shown.sentences, 1) if n in numbers]):
+    cited = [each for n, each in enumerate(shown.sentences, 1) if n in numbers]
+    if len(holding) == 1 and holding[0] not in cited and not is_verdict(answer):
+        return holding
+    if not cited:
         raise Dropped(_UNFORMED)
     return cited
 

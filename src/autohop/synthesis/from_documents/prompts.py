@@ -22,12 +22,14 @@ TASKS = {
         "Ask a near miss: it is about the same subject, but the text doesn't give that fact, or "
         "gives it only for someone else. Sentences are those that tempt a wrong answer."
     ),
-    "hops": (
-        'Two sources mention "{name}". First is a question that the first source answers with '
-        '"{name}". Second asks for one fact about "{name}" that only the second source gives. '
-        'Question asks the same as Second, but describes "{name}" as in First and never names it.'
-    ),
 }
+TO_NAME = 'Ask a question whose answer is "{name}". Never name it in the question.'
+FROM_NAME = 'Ask for one fact about "{name}", and name it. The answer is a few words copied.'
+JOIN = (
+    'First: {one}\nAnswer: {name}\nSecond: {two}\n\nAsk Second again. In place of "{name}", '
+    "describe it in the words of First."
+)
+"""A chain takes these three calls, since a small teacher loses its way in one."""
 STYLES = (
     "",
     "Use I or we.",
@@ -45,10 +47,11 @@ _VANS = (
     "Source: Fleet notes (1) Each van carries a first-aid kit, a torch and a spare fuel card. (2) "
     "If a warning light comes on, pull over and ring the depot. (3) Vans are washed on Fridays."
 )
-_PAIR = (
+_HALL = (
     "Source: Minutes (1) Corvid Ltd was chosen to repaint the hall. "
-    "Source: Suppliers (2) Corvid Ltd is based in Leeds. (3) It asks for payment within 14 days."
+    "(2) It asks for payment within 14 days."
 )
+_ONE, _TWO = "Who is repainting the hall?", "How soon does Corvid Ltd have to be paid?"
 _EXAMPLES = (
     (
         _LEAVE,
@@ -75,26 +78,28 @@ _EXAMPLES = (
         "Answer: Pull over and ring the depot.\nSentences: 2",
     ),
     (_VANS, TASKS["none"], "Question: Which day do the vans get serviced?\nSentences: 3"),
+    (_HALL, TO_NAME.format(name="Corvid Ltd"), f"Question: {_ONE}"),
     (
-        _PAIR,
-        TASKS["hops"].format(name="Corvid Ltd"),
-        "First: Who is repainting the hall?\nSecond: How soon does Corvid Ltd have to be paid?\n"
-        "Answer: within 14 days\nSentences: 3\n"
+        _HALL,
+        FROM_NAME.format(name="Corvid Ltd"),
+        f"Question: {_TWO}\nAnswer: within 14 days\nSentences: 2",
+    ),
+    (
+        "",
+        JOIN.format(one=_ONE, name="Corvid Ltd", two=_TWO),
         "Question: How soon do we have to pay the firm that is repainting the hall?",
     ),
 )
 UNKNOWN = "unknown"
 _READ = f'Answer the question from the text, in a few words. If it doesn\'t say, write "{UNKNOWN}".'
-_FIELD = re.compile(
-    r"^[\W\d]*(first|second|question|answer|sentences?)[*_ ]*:[*_ ]*(.+)", re.I | re.M
-)
+_FIELD = re.compile(r"^[\W\d]*(question|answer|sentences?)[*_ ]*:[*_ ]*(.+)", re.I | re.M)
 
 
 def writing(text: str, task: str) -> tuple[Message, ...]:
     messages = [Message("system", _ROLE)]
     for shown, asked, reply in _EXAMPLES:
-        messages += [Message("user", f"{shown}\n\n{asked.strip()}"), Message("assistant", reply)]
-    return (*messages, Message("user", f"{text}\n\n{task.strip()}"))
+        messages += [Message("user", f"{shown}\n\n{asked}".strip()), Message("assistant", reply)]
+    return (*messages, Message("user", f"{text}\n\n{task}".strip()))
 
 
 def reading(text: str, question: str) -> tuple[Message, ...]:
