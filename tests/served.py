@@ -16,6 +16,7 @@ import uvicorn
 from autohop import Index
 from autohop.models.model import Reply
 from autohop.pipeline import assemble
+from autohop.search.index import update
 from autohop.server import app, listener
 from autohop.server.documents import Documents
 from autohop.server.guard import Policy
@@ -57,6 +58,19 @@ def documents():
     for name, text in DOCUMENTS.items():
         Path("docs", name).write_text(text, "utf-8")
     return Path("docs").resolve()
+
+
+def slow_file(monkeypatch):
+    """One more of the documents, which isn't stored until the event is set."""
+    released, store = threading.Event(), update._store_document
+
+    def slowly(*arguments):
+        assert arguments[1].name != "zoo.md" or released.wait(60)
+        return store(*arguments)
+
+    monkeypatch.setattr(update, "_store_document", slowly)
+    (documents() / "zoo.md").write_text("An otter.", "utf-8")
+    return released
 
 
 @contextmanager

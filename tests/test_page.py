@@ -15,7 +15,7 @@ from openpyxl import Workbook
 from playwright.sync_api import expect, sync_playwright
 from real_servers import program
 from scripted import QUESTION, Scripted
-from served import TWO_HOPS, Endless, documents, served, until
+from served import TWO_HOPS, Endless, documents, served, slow_file, until
 
 from autohop import Index
 from autohop.server import documents as served_documents
@@ -54,6 +54,16 @@ def visit(browser):
 def ask(page, question=QUESTION):
     page.get_by_label("Question", exact=True).fill(question)
     page.keyboard.press("Enter")
+
+
+def test_it_says_when_the_documents_are_still_being_read(visit, monkeypatch):
+    released = slow_file(monkeypatch)
+    with visit(Scripted(*TWO_HOPS), is_patient=False) as page:
+        expect(page.locator("#embedding")).to_contain_text("from the 2 documents in so far")
+        ask(page)
+        expect(page.locator("main")).to_contain_text("the documents were still being read")
+        released.set()
+        expect(page.locator("#embedding")).to_be_hidden()
 
 
 def test_asking_and_opening_a_citation_by_keyboard(visit):

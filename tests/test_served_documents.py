@@ -5,16 +5,14 @@ import json
 import mimetypes
 import shutil
 import tempfile
-import threading
 from pathlib import Path
 
 import pytest
 from fake_server import says
 from scripted import QUESTION, Scripted
-from served import TWO_HOPS, documents, found, names, served, until, upload
+from served import TWO_HOPS, documents, found, names, served, slow_file, until, upload
 
 from autohop import Index
-from autohop.search.index import update
 from autohop.search.stores.sqlite.store import SqliteStore
 from autohop.server import documents as served_documents
 from autohop.server import listener
@@ -163,15 +161,8 @@ def test_scripts_are_javascript_whatever_the_system_says():
         assert client.get("/page/main.js").headers["Content-Type"].startswith("text/javascript")
 
 
-def test_it_answers_from_what_is_in_so_far_and_says_so(monkeypatch, write):
-    released, store = threading.Event(), update._store_document
-
-    def slowly(*arguments):
-        assert arguments[1].name != "zoo.md" or released.wait(60)
-        return store(*arguments)
-
-    monkeypatch.setattr(update, "_store_document", slowly)
-    write("docs/zoo.md", "An otter.")
+def test_it_answers_from_what_is_in_so_far_and_says_so(monkeypatch):
+    released = slow_file(monkeypatch)
     with served(Scripted(*TWO_HOPS, *TWO_HOPS), is_patient=False) as client:
         question = {"question": "Who insures the firm that maintains our lifts?"}
         until(lambda: len(names(client)) == 2)

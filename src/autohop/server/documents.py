@@ -159,11 +159,14 @@ class Documents:
             self._embed_or_defer()
             if not self._index.is_empty() and not self._behind.is_set():
                 self._index.search("It loads the embedder.", mode=self._mode, within=self._within)
-        self._ready.set()
 
     def _keep_up(self, paths: Sequence[Path], globs: dict[str, list[str] | None]) -> None:
         """Read and embed, and then look for changed files now and then."""
-        self._start(paths, globs)
+        try:
+            self._start(paths, globs)
+        finally:  # Whatever broke, no request is left waiting for it.
+            self._read.set()
+            self._ready.set()
         while not self._closing.is_set():
             if not self._woken.wait(RESCAN_SECONDS):
                 self._rescan()
