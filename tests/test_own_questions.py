@@ -55,6 +55,12 @@ def test_a_fact_has_its_sentence_cut_from_the_document(reply):
     }
 
 
+def test_a_list_under_the_wrong_number_gets_its_own_sentence():
+    reply = "Question: how are we covered\nAnswer: insured ; Harbour Mutual\nSentences: 1"
+    [step] = written("list", JOLSEN, reply)["metadata"]["steps"]
+    assert [each["quote"] for each in step["evidence"]] == [JOLSEN.text.split(". ")[1]]
+
+
 def test_a_chain_crosses_two_documents():
     made = written("hops", LIFTS, *CHAIN, f"Question: {QUESTION}", finds=only_lifts)
     steps = [(s["answer"], s["evidence"][0]["path"]) for s in made["metadata"]["steps"]]

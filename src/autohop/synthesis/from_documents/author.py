@@ -111,7 +111,7 @@ class Author:
     ) -> str | None:
         """The answer as the file has it. An explanation's is its sentences, and so is None."""
         evidence, answer = _cut(passage, cited), answer.rstrip(".")
-        items = [item.strip() for item in answer.split(";") if words(item)]
+        items = _items(answer)
         if kind == "yesno":
             answer = "".join(words(answer)[:1])
         is_formed = {
@@ -174,10 +174,15 @@ def _question(said: Mapping[str, str]) -> str:
     return question
 
 
+def _items(answer: str) -> list[str]:
+    return [item.strip() for item in answer.split(";") if words(item)]
+
+
 def _cited(said: Mapping[str, str], shown: Numbered) -> list[Citation]:
     """A teacher that miscounts is put right, where one sentence alone has its answer's words."""
     answer = said.get("answer", "")
-    holding = [each for each in shown.sentences if has_phrase(answer, each.quote)]
+    items = _items(answer) or [answer]
+    holding = [each for each in shown.sentences if all(has_phrase(i, each.quote) for i in items)]
     spans = re.findall(r"(\d{1,4})(?:\s*(?:-|–|to)\s*(\d{1,4}))?", said.get("sentence", ""))
     numbers = {n for first, last in spans for n in range(int(first), int(last or first) + 1)}
     cited = [each for n, each in enumerate(shown.sentences, 1) if n in numbers]

@@ -24,7 +24,10 @@ TASKS = {
     ),
 }
 TO_NAME = 'Ask a question whose answer is "{name}". Never name it in the question.'
-FROM_NAME = 'Ask for one fact about "{name}", and name it. The answer is a few words copied.'
+FROM_NAME = (
+    'Fill the gaps in "What ... {name} ...?", "When ... {name} ...?" or "How ... {name} ...?". '
+    "The answer is a few other words copied from the text."
+)
 JOIN = (
     'First: {one}\nAnswer: {name}\nSecond: {two}\n\nAsk Second again. In place of "{name}", '
     "describe it in the words of First."
