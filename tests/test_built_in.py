@@ -6,8 +6,10 @@ import shlex
 import shutil
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
+import ctranslate2
 import pytest
 from scripted import QUESTION, Scripted
 
@@ -60,6 +62,22 @@ def test_answers_keep_their_letters_and_quotations_are_verbatim(office, question
 def test_what_the_folder_does_not_say_is_not_found(office, question):
     result = ask(question, office)
     assert (result.answer, result.stop_reason) == (None, "not_found")
+
+
+def test_the_engines_thread_is_never_left_holding_the_model(monkeypatch):
+    """It would wait there for itself to finish, and abort a process that ended meanwhile."""
+    held, translate = [], ctranslate2.Translator.translate_batch
+
+    def holding(*arguments, **options):
+        held.append(options["callback"])
+        return translate(*arguments, **options)
+
+    monkeypatch.setattr(ctranslate2.Translator, "translate_batch", holding)
+    model = T5Model("google/flan-t5-small")
+    list(model.stream(Request((Message("user", "Hello"),), 1)))
+    alive = weakref.ref(model)
+    del model
+    assert held and alive() is None
 
 
 def test_recall_is_marked(office):

@@ -72,10 +72,12 @@ class T5Model:
             self._tokenizer.token_to_id(self._tokens(f"a{each}")[-1]) for each in request.rivals
         ]
         is_weighed = bar is not None or bool(rivals)
+        # The callback mustn't hold the model, or the engine's thread might be the one to free it.
+        fit = self._crowding.fit
 
         def watch(step: ctranslate2.GenerationStepResult) -> bool:
             nonlocal unforced
-            self._crowding.fit()
+            fit()
             rivalry = 0.0
             if is_weighed:
                 logits = as_array(step.logits).ravel()
