@@ -15,5 +15,5 @@ done
 autohop eval "$out/hops" --max-searches 1 --no-recall --out "$out/one-search"
 
 # By keywords and the reranker alone, as a new folder is until it has its vectors.
-autohop eval "$data/everyday/test" --search keyword --limit 200 --seed 0 --out "$out/keywords"
+autohop eval "$data/everyday/test" --search keyword --limit 300 --seed 0 --out "$out/keywords"
 python "$(dirname "$0")/gap.py" "$out/keywords" "$out/everyday"

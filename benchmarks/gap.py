@@ -10,6 +10,7 @@ from autohop.evaluation.results import load
 from autohop.evaluation.scoreboard import shown
 from autohop.evaluation.summary import difference
 
-gap = difference(*(load(Path(each, "autohop.jsonl")) for each in sys.argv[1:3]), seed=0)
+run, other = (load(Path(each, "autohop.jsonl")) for each in sys.argv[1:3])
+gap = difference(run, other)
 for measure in ("right", "sure_right", "admitted"):
     print(f"{measure}, {gap.questions} questions: {shown(gap.measures[measure], sign='+')}")

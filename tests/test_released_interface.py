@@ -36,7 +36,9 @@ def test_no_export_is_lost():
 
 
 def test_no_flag_is_lost_or_has_another_default():
-    assert lost("flag", interface.flags()) == []
+    flags = list(interface.flags())
+    # A caller who gives an argument loses nothing when it becomes optional.
+    assert lost("flag", flags + [each.replace("] optional", "] required") for each in flags]) == []
 
 
 def test_the_library_takes_every_option(server):

@@ -32,8 +32,8 @@ from autohop.training.settings import Settings
 from autohop.training.train import train
 
 _HITS = 6
-_RATE = 3e-4
-"""Lower than a first round's, since the model has only a little to learn and much to forget."""
+_RATE = 5e-5
+"""A run is too short to warm up, and at a first round's rate one example sways every reading."""
 
 
 @dataclass(frozen=True)
