@@ -10,7 +10,9 @@ both sides, so that embedding them isn't timed.
 """
 
 import json
+import os
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +20,8 @@ from harness import environment, records, side, write
 from numpy.lib.format import open_memmap
 
 PASSAGES, WORDS, QUERIES, TOP, BLOCK = 1_000_000, 100, 200, 10, 20_000
+ROUNDS = 3
+"""The sides take turns, since a shared machine's speed drifts."""
 
 data, out = map(Path, sys.argv[1:3])
 chance, real = np.random.default_rng(0), np.load(out / "autohop.npz")
@@ -50,16 +54,22 @@ blocks = np.split(np.load(out / "vectors.npy", mmap_mode="r"), PASSAGES // BLOCK
 scores = np.hstack([queries @ block.astype(np.float32).T for block in blocks])
 exact = [set(np.argpartition(-each, TOP)[:TOP].tolist()) for each in scores]
 
-for name, python in {"autohop": None, "lancedb": environment(out / "lancedb", "lancedb")}.items():
+os.environ["LANCE_LOG"] = "error"  # It would warn at every search.
+pythons = {"autohop": None, "lancedb": environment(out / "lancedb", "lancedb")}
+for name, python in pythons.items():
     if not (built := out / f"{name}-built").exists():
         print(f"{name}, building: {side(f'search_{name}.py', out, 'build', python=python)}")
         built.touch()
-    if "--build-only" in sys.argv:
-        continue
-    result = side(f"search_{name}.py", out, "search", python=python)
-    for setting, run in result.pop("runs").items():
-        median, p95 = np.percentile(run["milliseconds"], [50, 95])
-        found = [len(true & set(hits)) for true, hits in zip(exact, run["nearest"], strict=True)]
-        print(f"{name}, {setting}: median {median:.0f} ms, p95 {p95:.0f} ms,", end=" ")
-        print(f"recall@{TOP} of the vector search {np.mean(found) / TOP:.3f}")
-    print(f"{name}: {result}")
+
+times, recalls = defaultdict[str, list[float]](list), {}
+for _ in range(0 if "--build-only" in sys.argv else ROUNDS):
+    for name, python in pythons.items():
+        result = side(f"search_{name}.py", out, "search", python=python)
+        for setting, run in result.pop("runs").items():
+            times[f"{name}, {setting}"] += run["milliseconds"]
+            found = [len(true & set(own)) for true, own in zip(exact, run["nearest"], strict=True)]
+            recalls[f"{name}, {setting}"] = np.mean(found) / TOP
+        print(f"{name}: {result}")
+for name, recall in recalls.items():
+    median, p95 = np.percentile(times[name], [50, 95])
+    print(f"{name}: median {median:.0f} ms, p95 {p95:.0f} ms, vector recall@{TOP} {recall:.3f}")

@@ -38,11 +38,13 @@ def fuse(
     """A weighted sum of both scores, plus a bonus for a title, heading or file in the query."""
     keyword, dense = _rescale(keyword, floor=0), _rescale(dense, min(dense.values(), default=0))
     asked = f" {' '.join(words(query))} "
+    files = {source: PurePath(source).name for source in {p.source for p in passages.values()}}
+    named = {source for source, name in files.items() if _is_named(name, asked)}
     return {
         row: KEYWORD_WEIGHT * keyword.get(row, 0)
         + (1 - KEYWORD_WEIGHT) * dense.get(row, 0)
         + NAMED_BONUS * any(_is_named(name, asked) for name in _names(passage))
-        + FILE_BONUS * _is_named(PurePath(passage.source).name, asked)
+        + FILE_BONUS * (passage.source in named)
         for row, passage in passages.items()
     }
 
@@ -53,7 +55,9 @@ def best(scores: Mapping[int, float], passages: Mapping[int, Passage], k: int) -
     for row in sorted(passages, key=lambda row: (-scores[row], passages[row].id)):
         passage = replace(passages[row], score=scores[row])
         hits.setdefault((passage.heading, one_line(passage.text)), passage)
-    return list(hits.values())[:k]
+        if len(hits) == k:
+            break
+    return list(hits.values())
 
 
 def _rescale(scores: Mapping[int, float], floor: float) -> dict[int, float]:

@@ -139,10 +139,10 @@ class View:
 
     def _passages(self, rows: Sequence[int]) -> dict[int, Passage]:
         """The caller's metadata wins over a corpus row's own, which can't grant itself rights."""
-        sources = Sources(self.store.sources(with_metadata=True))
+        given = cache(Sources(self.store.sources(with_metadata=True)).metadata)
         return {
-            row: replace(each, metadata={**each.metadata, **sources.metadata(each.source)})
-            for row, each in self.store.passages(rows).items()
+            row: replace(p, metadata={**p.metadata, **given(p.source)}) if given(p.source) else p
+            for row, p in self.store.passages(rows).items()
         }
 
     def _scope(self) -> Scope:
