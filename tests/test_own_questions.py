@@ -153,8 +153,9 @@ def test_what_the_command_refuses(cli, server, teacher, write):
     assert (Path("mine.jsonl").read_text("utf-8"), Path("q").exists()) == ("precious", False)
 
 
-def test_a_newer_file_is_refused(write):
-    own = {"autohop": {"version": 2, "documents": "docs"}}
+@pytest.mark.parametrize("version", [2, "2"])
+def test_a_newer_file_is_refused(write, version):
+    own = {"autohop": {"version": version, "documents": "docs"}}
     with pytest.raises(AutohopError, match="needs a newer autohop"):
         read_questions(write("q.jsonl", [{"question": "Who?", "answer": "Ann", "metadata": own}]))
 

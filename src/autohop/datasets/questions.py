@@ -37,7 +37,7 @@ def _placed(question: Question, file: Path, usual: Path | None) -> Question:
     if not (own := question.metadata.get(OWN)):
         return replace(question, corpus=usual)
     with named_faults(f"{file}, question {question.id}"):
-        if own["version"] > FORMAT_VERSION:
+        if int(own["version"]) > FORMAT_VERSION:
             raise ValueError(f"format version {own['version']} needs a newer autohop")
         return replace(question, corpus=(file.resolve().parent / own["documents"]).resolve())
 
