@@ -12,6 +12,7 @@ from autohop.datasets.questions import read_questions
 from autohop.errors import AutohopError
 from autohop.grounding.words import WordChecker
 from autohop.models.meter import Meter
+from autohop.synthesis import journal
 from autohop.synthesis.from_documents.author import Author
 from autohop.synthesis.journal import Dropped
 
@@ -126,13 +127,14 @@ def teacher(server, write):
 def test_the_command_resumes_and_eval_and_synthesize_take_its_file(cli, server, teacher):
     words = ("questions", "docs", "--out", "made/q.jsonl", *teacher)
     assert "Wrote 2 questions" in cli(*words, "--count", 2).stdout
-    first, calls = Path("made/q.jsonl").read_text("utf-8"), len(server.bodies)
-    assert (cli(*words, "--count", 2).returncode, len(server.bodies)) == (0, calls)
+    first = Path("made/q.jsonl").read_text("utf-8")
     Path("made/q.jsonl").write_text(edited := first.replace("where", "Where"), "utf-8")
     told = cli(*words).stdout
     assert Path("made/q.jsonl.earlier-1").read_text("utf-8") == edited
     assert "Wrote 4 questions" in told and "a search answers the near miss" in told
     assert Path("made/q.jsonl").read_text("utf-8").startswith(first)
+    calls = len(server.bodies)
+    assert (cli(*words).returncode, len(server.bodies)) == (0, calls)
     assert {each.corpus for each in read_questions(Path("made/q.jsonl"))} == {
         Path("docs").resolve()
     }
@@ -140,6 +142,13 @@ def test_the_command_resumes_and_eval_and_synthesize_take_its_file(cli, server, 
     assert scores["methods"]["autohop"]["right"] == 100
     taught = cli("synthesize", "made/q.jsonl", "--search", "keyword", "--out", "d.jsonl")
     assert "Wrote 4 dialogues" in taught.stdout
+
+
+def test_nothing_runs_ahead_while_the_journal_has_what_is_wanted(monkeypatch):
+    list(journal.journaled(str.upper, "ab", str, Path("j"), 1, "made"))
+    monkeypatch.setattr(journal, "in_order", lambda *_: pytest.fail("work began"))
+    entries = journal.journaled(str.upper, "abcd", str, Path("j"), 1, "made")
+    assert [next(entries)["made"], next(entries)["made"]] == ["A", "B"]
 
 
 def test_what_the_command_refuses(cli, server, teacher, write):

@@ -2,9 +2,10 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -64,7 +65,7 @@ def synthesize_all(
 
 def journaled(
     make: Callable[[T], object],
-    items: Iterable[T],
+    items: Sequence[T],
     key_of: Callable[[T], str],
     journal: Path,
     workers: int,
@@ -72,6 +73,9 @@ def journaled(
 ) -> Generator[dict[str, Any], None, None]:
     """An entry for each item, in order. It has what was made under `name`, or else `dropped`."""
     done = _entries(journal)
+    # Work runs ahead of the reader, so none starts until the journal has proved too short.
+    known = list(takewhile(done.__contains__, map(key_of, items)))
+    yield from (done[key] for key in known)
 
     def outcome(item: T) -> dict[str, Any]:
         if (key := key_of(item)) in done:
@@ -85,7 +89,7 @@ def journaled(
     journal.parent.mkdir(parents=True, exist_ok=True)
     with (
         journal.open("a", encoding="utf-8") as file,
-        closing(in_order(outcome, items, workers)) as entries,
+        closing(in_order(outcome, items[len(known) :], workers)) as entries,
     ):
         for entry in entries:
             if entry["key"] not in done:
