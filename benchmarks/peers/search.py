@@ -60,9 +60,11 @@ for name, python in pythons.items():
     if not (built := out / f"{name}-built").exists():
         print(f"{name}, building: {side(f'search_{name}.py', out, 'build', python=python)}")
         built.touch()
+if "--build-only" in sys.argv:
+    sys.exit()
 
 times, recalls = defaultdict[str, list[float]](list), {}
-for _ in range(0 if "--build-only" in sys.argv else ROUNDS):
+for _ in range(ROUNDS):
     for name, python in pythons.items():
         result = side(f"search_{name}.py", out, "search", python=python)
         for setting, run in result.pop("runs").items():

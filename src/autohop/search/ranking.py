@@ -38,8 +38,8 @@ def fuse(
     """A weighted sum of both scores, plus a bonus for a title, heading or file in the query."""
     keyword, dense = _rescale(keyword, floor=0), _rescale(dense, min(dense.values(), default=0))
     asked = f" {' '.join(words(query))} "
-    files = {source: PurePath(source).name for source in {p.source for p in passages.values()}}
-    named = {source for source, name in files.items() if _is_named(name, asked)}
+    sources = {passage.source for passage in passages.values()}
+    named = {source for source in sources if _is_named(PurePath(source).name, asked)}
     return {
         row: KEYWORD_WEIGHT * keyword.get(row, 0)
         + (1 - KEYWORD_WEIGHT) * dense.get(row, 0)
