@@ -12,6 +12,7 @@ from pathlib import Path
 
 import httpx
 import uvicorn
+from processes import running
 
 from autohop import Index
 from autohop.models.model import Reply
@@ -108,19 +109,19 @@ def served(
 
 @contextmanager
 def command(*arguments, **variables):
-    """Yields the process and its address."""
+    """Yields the process and its address. `serve` has read its documents by then."""
     words = [sys.executable, "-m", "autohop", *map(str, arguments), "--port", "0"]
-    with subprocess.Popen(
-        words, stderr=subprocess.PIPE, text=True, env=os.environ | variables
-    ) as p:
-        try:
-            told = []
-            while "Serving at " not in (line := p.stderr.readline()):
-                assert line, "".join(told)
-                told.append(line)
-            yield p, line.split()[-1]
-        finally:
-            p.terminate()
+    with running(words, stderr=subprocess.PIPE, text=True, env=os.environ | variables) as process:
+        told = []
+        while "Serving at " not in (line := process.stderr.readline()):
+            assert line, "".join(told)
+            told.append(line)
+        url = line.split()[-1]
+        if arguments[0] == "serve":
+            until(lambda: not httpx.get(f"{url}health", timeout=60).json()["reading"])
+        yield process, url
+        process.terminate()
+        process.wait(60)
 
 
 def begin(client, path, body):

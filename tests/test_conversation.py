@@ -2,11 +2,12 @@
 
 import os
 import re
-import subprocess
+import select
 import sys
 
 import pytest
 from fake_server import says
+from processes import running
 from scripted import FACTS, QUESTION, Scripted
 from test_loop import FIRST, LAST, SECOND
 
@@ -77,10 +78,11 @@ def test_in_a_real_terminal(office, example):
         os.write(ours, keys.encode())
         seen = b""
         while not re.search(rb"\n(\x1b\[[\d;?]*\w)*> $", seen):
+            assert select.select([ours], [], [], 300)[0], seen
             seen += os.read(ours, 4096)
         return seen.decode()
 
-    with subprocess.Popen(command, env=os.environ | {"TERM": "dumb"}, **streams) as process:
+    with running(command, env=os.environ | {"TERM": "dumb"}, **streams) as process:
         os.close(theirs)
         try:
             assert "/quit" in said_to("")
@@ -90,5 +92,4 @@ def test_in_a_real_terminal(office, example):
             os.write(ours, b"\x04")
             assert process.wait(30) == 0
         finally:
-            process.kill()
             os.close(ours)

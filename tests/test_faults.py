@@ -16,6 +16,7 @@ import samples
 from filelock import FileLock
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from processes import running
 from scripted import QUESTION, Scripted
 from served import TWO_HOPS, documents
 
@@ -50,10 +51,9 @@ def stored(path):
 @pytest.mark.parametrize("after", [0, 1000, 2000])
 def test_a_killed_run_is_finished_by_the_next(docs, after):
     Index("whole", embedder="none").add(docs)
-    with subprocess.Popen([*INDEX, docs]) as writer:
+    with running([*INDEX, docs]) as writer:
         while writer.poll() is None and stored(".autohop") <= after:
             time.sleep(0.002)
-        writer.kill()
     assert stored(".autohop") > after
     Index(embedder="none").add()
     assert results(".autohop") == results("whole")
@@ -78,7 +78,7 @@ def test_a_full_disk_is_named_and_the_next_run_finishes(docs, room):
 def test_readers_see_whole_documents_while_a_writer_runs(docs, write):
     index = Index(embedder="none")
     index.add(write("first.txt", "Heron."))
-    with subprocess.Popen([*INDEX, docs]) as writer:
+    with running([*INDEX, docs]) as writer:
         while writer.poll() is None:
             assert len(index.search("heron")) == 1
             assert index.status().passages % 20 == 1
@@ -87,13 +87,12 @@ def test_readers_see_whole_documents_while_a_writer_runs(docs, write):
 
 def test_a_second_writer_is_told_and_waits(write):
     Path(".autohop").mkdir()
-    with FileLock(".autohop/writer.lock"):
-        second = subprocess.Popen(
-            [*INDEX, write("a.txt", "Otter.")], stderr=subprocess.PIPE, text=True
-        )
+    lock, command = FileLock(".autohop/writer.lock"), [*INDEX, write("a.txt", "Otter.")]
+    with lock, running(command, stderr=subprocess.PIPE, text=True) as second:
         assert "waiting for another writer" in second.stderr.readline()
         assert stored(".autohop") == 0
-    assert (second.wait(), stored(".autohop")) == (0, 1)
+        lock.release()
+        assert (second.wait(60), stored(".autohop")) == (0, 1)
 
 
 def test_text_goes_in_while_another_writer_embeds(write):

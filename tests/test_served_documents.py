@@ -14,8 +14,8 @@ from served import TWO_HOPS, documents, found, names, served, slow_file, until, 
 
 from autohop import Index
 from autohop.search.stores.sqlite.store import SqliteStore
+from autohop.server import app, listener
 from autohop.server import documents as served_documents
-from autohop.server import listener
 
 
 @pytest.fixture
@@ -83,7 +83,8 @@ def test_an_upload_is_never_a_corpus(name, text):
 
 
 def test_the_command_starts_on_an_empty_folder(cli, monkeypatch):
-    monkeypatch.setattr(listener, "run", lambda *_: None)
+    monkeypatch.setattr(app, "create", lambda service, *_: service.documents)
+    monkeypatch.setattr(listener, "run", lambda served, _: until(lambda: not served.is_reading))
     Path("docs").mkdir()
     flags = ("--model", "openai:m", "--embedder", "none", "--port", 0)
     started = cli("serve", "docs", *flags)

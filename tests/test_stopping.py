@@ -15,6 +15,7 @@ from pathlib import Path
 import httpx
 import pytest
 from fake_server import Silent, error, says
+from processes import running
 from scripted import QUESTION, Scripted, search
 from served import TWO_HOPS, begin, documents, events, served, until
 
@@ -145,7 +146,7 @@ def test_a_search_does_not_wait_for_a_write(index, write, monkeypatch):
 def started(*arguments, before="pass", **options):
     code = f"{before}; from autohop.cli.main import main; main()"
     words = [sys.executable, "-c", code, *map(str, arguments), "--embedder", "none"]
-    return subprocess.Popen(words, stderr=subprocess.PIPE, text=True, **options)
+    return running(words, stderr=subprocess.PIPE, text=True, **options)
 
 
 @pytest.mark.posix
@@ -164,7 +165,7 @@ def test_a_shutdown_is_bounded_and_the_log_is_clean(silent, write):
     hasty += "l.GRACE_SECONDS, d.RESCAN_SECONDS = 1, 0.1"
     flags = ("--model", "openai:m", "--base-url", silent.url, "--port", 0)
     with started("serve", documents(), *flags, before=hasty) as process:
-        note, serving = process.stderr.readline(), process.stderr.readline()
+        note, serving = sorted(process.stderr.readline() for _ in range(2))  # Either may be first.
         client = httpx.Client(base_url=serving.split()[-1])
         with (
             socket.create_connection(("127.0.0.1", client.base_url.port)) as half,
