@@ -134,6 +134,12 @@ def begin(client, path, body):
     return connection
 
 
+def called(tool, arguments):
+    return {"jsonrpc": "2.0", "id": 1, "method": "tools/call"} | {
+        "params": {"name": tool, "arguments": arguments}
+    }
+
+
 def names(client, **query):
     return [
         Path(each["source"]).name

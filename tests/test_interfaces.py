@@ -14,7 +14,7 @@ import pytest
 from judging import NOTHING, SURE, UNSURE, Judging
 from mcp.client.streamable_http import streamable_http_client
 from scripted import FACTS, QUESTION, Scripted, search
-from served import TWO_HOPS, Endless, command, documents, served
+from served import TWO_HOPS, Endless, called, command, documents, served
 
 import autohop
 from autohop import tracing
@@ -100,11 +100,11 @@ def test_a_front_end_finds_no_picture_link_or_html_in_the_markdown(write):
 async def use_tools(target):
     async with mcp.Client(target) as client:
         assert [tool.name for tool in (await client.list_tools()).tools] == TOOLS
+        hits = await client.call_tool("search", {"query": "who maintains our lifts", "top_k": 1})
+        assert "maintained by Jølsen" in hits.structured_content["result"][0]["text"]
         answer = (await client.call_tool("ask", {"question": QUESTION})).structured_content
         assert ("Harbour Mutual" in answer["answer"], answer["grounded"]) == (True, True)
         assert len(answer["searches"]) >= len(answer["citations"]) == 2
-        hits = await client.call_tool("search", {"query": "who maintains our lifts", "top_k": 1})
-        assert "maintained by Jølsen" in hits.structured_content["result"][0]["text"]
         refused = await client.call_tool("search", {"query": "lifts", "source": "*.pdf"})
         assert refused.is_error and "no indexed file matches" in refused.content[0].text
 
@@ -125,12 +125,6 @@ def test_mcp_over_http_alone_and_beside_the_page(example):
         asyncio.run(signed(url))
     with served(Scripted(*TWO_HOPS)) as client:
         asyncio.run(use_tools(f"{client.base_url}/mcp"))
-
-
-def called(tool, arguments):
-    return {"jsonrpc": "2.0", "id": 1, "method": "tools/call"} | {
-        "params": {"name": tool, "arguments": arguments}
-    }
 
 
 @pytest.mark.parametrize(

@@ -3,14 +3,16 @@
 import errno
 import json
 import mimetypes
+import re
 import shutil
 import tempfile
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import pytest
 from fake_server import says
 from scripted import QUESTION, Scripted
-from served import TWO_HOPS, documents, found, names, served, slow_file, until, upload
+from served import TWO_HOPS, called, documents, found, names, served, slow_file, until, upload
 
 from autohop import Index
 from autohop.search.stores.sqlite.store import SqliteStore
@@ -175,3 +177,23 @@ def test_it_answers_from_what_is_in_so_far_and_says_so(monkeypatch):
         assert (
             found(client, "otter") and client.post("/ask", json=question).json()["incomplete"] == []
         )
+
+
+def test_what_cannot_say_so_waits_for_every_file(monkeypatch):
+    monkeypatch.setattr(served_documents, "START_SECONDS", 0)
+    released, accepted = slow_file(monkeypatch), {"Accept": "application/json, text/event-stream"}
+    requests = [
+        ("/search", {"query": "otter"}),
+        ("/retrieve", {"queries": ["otter"]}),
+        ("/mcp", called("search", {"query": "otter"})),
+        ("/mcp", called("list_documents", {})),
+        ("/mcp", called("read", {"document": str(documents() / "zoo.md")})),
+    ]
+    with served(Scripted(), is_patient=False) as client, ThreadPoolExecutor(5) as pool:
+        until(lambda: len(names(client)) == 2)
+        sent = [pool.submit(client.post, at, json=body, headers=accepted) for at, body in requests]
+        wait(sent, 0.5)
+        assert client.get("/documents").json()["reading"]
+        released.set()
+        for reply in sent:
+            assert re.search(r"An otter\.|zoo\.md", reply.result().text)

@@ -75,17 +75,16 @@ def mcp(
 
 def _listen(starting: AbstractContextManager["Service"], at: Listening, mcp_only: bool) -> None:
     """The port is taken first, so that a clash shows before any indexing."""
+    from tqdm import tqdm
+
     with needs_extra("serve"):
         from autohop.server import app, listener
         from autohop.server.guard import Policy
     policy = Policy(at.api_key, [at.host, *(at.allow_host or ())], at.allow_origin or ())
     with listener.bound(at.host, at.port, policy) as port, starting as service:
         made = app.create(service, policy, mcp_only)
-        print(
-            f"Serving at {listener.url(port)}/{'mcp' if mcp_only else ''}",
-            file=sys.stderr,
-            flush=True,
-        )
+        # It takes turns with the notes and the progress bar of the files that are being read.
+        tqdm.write(f"Serving at {listener.url(port)}/{'mcp' if mcp_only else ''}", sys.stderr)
         listener.run(made, port)
 
 

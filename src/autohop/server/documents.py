@@ -52,6 +52,11 @@ class Documents:
         """Whether it is still on its first pass over the files."""
         return not self._read.is_set()
 
+    @property
+    def is_ready(self) -> bool:
+        """Whether the files are in, with their vectors if those were worth waiting for."""
+        return self._ready.is_set()
+
     def wait_a_little(self) -> None:
         while time.monotonic() < self._patient_until and not self._ready.wait(GLANCE):
             waiting.current().time_left()
@@ -78,14 +83,14 @@ class Documents:
         if self._index.is_empty():
             raise AutohopError("there are no documents yet: upload one, or name a folder to serve")
         mode = mode or self._mode
-        is_behind = self._behind.is_set() or (not self._ready.is_set() and self.unembedded())
+        is_behind = self._behind.is_set() or (not self.is_ready and self.unembedded())
         mode = "keyword" if mode == "hybrid" and is_behind else mode
         source = () if source is None else source
         roots = self._within if within is None else self._narrowed(within)
         return self._index.view(mode=mode, within=roots, source=source, where=where)
 
     def unembedded(self) -> int:
-        may_lack = self._behind.is_set() or not (self._ready.is_set() or self._mode == "keyword")
+        may_lack = self._behind.is_set() or not (self.is_ready or self._mode == "keyword")
         return self._index.count_unembedded() if may_lack and not self._index.is_empty() else 0
 
     def inventory(self) -> Inventory:

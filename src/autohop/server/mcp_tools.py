@@ -102,7 +102,7 @@ def tools(service: Service) -> MCPServer[Any]:
             return Sources(paths[offset : offset + _LISTED], len(paths))
 
         with _named_errors():
-            return await service.look_up(listed)
+            return await service.look_through_all(listed)
 
     @server.tool(annotations=harmless)
     async def read(
@@ -121,7 +121,7 @@ def tools(service: Service) -> MCPServer[Any]:
             return passages
 
         with _named_errors():
-            return await service.look_up(following)
+            return await service.look_through_all(following)
 
     return server
 

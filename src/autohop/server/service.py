@@ -1,5 +1,6 @@
 """What every interface asks of a server: answers and searches, each kind in a queue of its own."""
 
+import asyncio
 from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, TypeVar
@@ -144,7 +145,13 @@ class Service:
                 found.append(view(query, k) if query else [])
             return found
 
-        return await self.look_up(search, len(queries))
+        return await self.look_through_all(search, len(queries))
+
+    async def look_through_all(self, work: Callable[[], T], searches: int = 1) -> T:
+        """For a reply with no place to say that files are still missing, so it waits for them."""
+        while not self.documents.is_ready:
+            await asyncio.sleep(waiting.GLANCE)
+        return await self.look_up(work, searches)
 
     async def look_up(self, work: Callable[[], T], searches: int = 1) -> T:
         """Each search has as long as a question. A client that leaves frees the worker."""
