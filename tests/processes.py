@@ -12,3 +12,13 @@ def running(command, **options):
             yield process
         finally:
             process.kill()
+
+
+def told_until(process, *phrases):
+    """Its standard error, up to the line by which it has said all of them, in any order."""
+    told = ""
+    while not all(phrase in told for phrase in phrases):
+        line = process.stderr.readline()
+        assert line, told
+        told += line
+    return told

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from pathlib import Path
 
 import httpx
 import uvicorn
-from processes import running
+from processes import running, told_until
 
 from autohop import Index
 from autohop.models.model import Reply
@@ -112,16 +113,16 @@ def command(*arguments, **variables):
     """Yields the process and its address. `serve` has read its documents by then."""
     words = [sys.executable, "-m", "autohop", *map(str, arguments), "--port", "0"]
     with running(words, stderr=subprocess.PIPE, text=True, env=os.environ | variables) as process:
-        told = []
-        while "Serving at " not in (line := process.stderr.readline()):
-            assert line, "".join(told)
-            told.append(line)
-        url = line.split()[-1]
+        url = address(told_until(process, "Serving at "))
         if arguments[0] == "serve":
             until(lambda: not httpx.get(f"{url}health", timeout=60).json()["reading"])
         yield process, url
         process.terminate()
         process.wait(60)
+
+
+def address(told):
+    return re.search(r"Serving at (\S+)\n", told)[1]
 
 
 def begin(client, path, body):

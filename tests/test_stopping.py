@@ -15,9 +15,9 @@ from pathlib import Path
 import httpx
 import pytest
 from fake_server import Silent, error, says
-from processes import running
+from processes import running, told_until
 from scripted import QUESTION, Scripted, search
-from served import TWO_HOPS, begin, documents, events, served, until
+from served import TWO_HOPS, address, begin, documents, events, served, until
 
 import autohop
 from autohop.search.stores.sqlite.store import SqliteStore
@@ -165,8 +165,8 @@ def test_a_shutdown_is_bounded_and_the_log_is_clean(silent, write):
     hasty += "l.GRACE_SECONDS, d.RESCAN_SECONDS = 1, 0.1"
     flags = ("--model", "openai:m", "--base-url", silent.url, "--port", 0)
     with started("serve", documents(), *flags, before=hasty) as process:
-        note, serving = sorted(process.stderr.readline() for _ in range(2))  # Either may be first.
-        client = httpx.Client(base_url=serving.split()[-1])
+        told = told_until(process, ".pdf", "Serving at ")
+        client = httpx.Client(base_url=address(told))
         with (
             socket.create_connection(("127.0.0.1", client.base_url.port)) as half,
             begin(client, "/ask", {"question": QUESTION}) as whole,
@@ -176,7 +176,7 @@ def test_a_shutdown_is_bounded_and_the_log_is_clean(silent, write):
             process.terminate()
             log = process.communicate(timeout=40)[1]
             assert b" 503 " in whole.recv(100)
-    assert (process.returncode, "bad[2J.pdf" in note) == (0, True)
+    assert (process.returncode, told.count("bad[2J.pdf")) == (0, 1)
     assert "Traceback" not in log and ".pdf" not in log
 
 

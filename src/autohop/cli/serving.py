@@ -75,16 +75,14 @@ def mcp(
 
 def _listen(starting: AbstractContextManager["Service"], at: Listening, mcp_only: bool) -> None:
     """The port is taken first, so that a clash shows before any indexing."""
-    from tqdm import tqdm
-
     with needs_extra("serve"):
         from autohop.server import app, listener
         from autohop.server.guard import Policy
     policy = Policy(at.api_key, [at.host, *(at.allow_host or ())], at.allow_origin or ())
     with listener.bound(at.host, at.port, policy) as port, starting as service:
         made = app.create(service, policy, mcp_only)
-        # It takes turns with the notes and the progress bar of the files that are being read.
-        tqdm.write(f"Serving at {listener.url(port)}/{'mcp' if mcp_only else ''}", sys.stderr)
+        # In one write, so that no note on a file that is being read can land inside the line.
+        sys.stderr.write(f"Serving at {listener.url(port)}/{'mcp' if mcp_only else ''}\n")
         listener.run(made, port)
 
 
