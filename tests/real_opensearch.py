@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import httpx
+from processes import running
 from real_servers import free_port, program
 
 IN_MEMORY = "/dev/shm" if Path("/dev/shm").is_dir() else None  # It syncs at every write.
@@ -24,16 +25,15 @@ def nodes(count):
         home.chmod(0o777)
         started = []
         for number, (port, link) in enumerate(zip(ports, links, strict=True)):
-            process = _start(home / f"node{number}", port, link, links)
-            stack.callback(process.wait)
-            stack.callback(process.kill)
+            process = stack.enter_context(_node(home / f"node{number}", port, link, links))
             started.append((f"127.0.0.1:{port}", process))
         for address, process in started:
             _wait(address, process, count, home)
         yield started
 
 
-def _start(home, port, link, links):
+@contextmanager
+def _node(home, port, link, links):
     script = Path(program("opensearch")).resolve()
     (script.parent.parent / "plugins").mkdir(exist_ok=True)
     shutil.copytree(script.parent.parent / "config", home / "config")
@@ -63,7 +63,8 @@ def _start(home, port, link, links):
         subprocess.run(["chown", "-R", user := "nobody", home], check=True)
     with (home / "output").open("w") as output:
         command = [script, *(f"-E{name}={value}" for name, value in settings.items())]
-        return subprocess.Popen(command, cwd=home, env=env, user=user, stdout=output, stderr=output)
+        with running(command, cwd=home, env=env, user=user, stdout=output, stderr=output) as node:
+            yield node
 
 
 def _wait(address, process, count, home):

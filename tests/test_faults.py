@@ -54,6 +54,7 @@ def test_a_killed_run_is_finished_by_the_next(docs, after):
     with running([*INDEX, docs]) as writer:
         while writer.poll() is None and stored(".autohop") <= after:
             time.sleep(0.002)
+        writer.kill()
     assert stored(".autohop") > after
     Index(embedder="none").add()
     assert results(".autohop") == results("whole")
