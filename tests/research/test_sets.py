@@ -1,6 +1,7 @@
 """`eval` on look-alikes, spreadsheets, follow-ups and TAT-QA."""
 
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from autohop import Answer
 from autohop.pipeline import Pipeline
 from autohop.reasoning.trace import Usage
 from autohop.research.datasets import tatqa_scores
+from autohop.research.datasets.judging import is_right
 from autohop.research.datasets.questions import read_questions
 from autohop.search.retriever import Browsable
 
@@ -155,6 +157,58 @@ def test_a_page_of_tatqa_is_a_document_with_its_own_questions(write, monkeypatch
     assert growth.evidence == ("Sales 1,500 1,200",)
     page = (sales.corpus / "report.html").read_text("utf-8")
     assert page.index("thousands") < page.index("R&amp;D") < page.index("&lt;again&gt;")
+
+
+REPORT = {
+    "table": {
+        "table": [
+            ["", "2019", "2018"],
+            ["Sales", "$ 1,500", "$1,200"],
+            ["Interest", "£(40)", "£(25)"],
+            ["Staff", "70", "60"],
+            ["Sites", "4", "7"],
+            ["Share of sales", "100%", "100%"],
+        ]
+    },
+    "paragraphs": [{"text": "Sales grew. Prices rose."}],
+}
+
+
+@pytest.fixture
+def on_report(write, monkeypatch, tmp_path):
+    monkeypatch.setenv("AUTOHOP_CACHE", str(tmp_path / "cache"))
+    return lambda own: read_questions(
+        write("dev.json", json.dumps([REPORT | {"questions": [own]}]))
+    )[0]
+
+
+@pytest.mark.parametrize(
+    ("derivation", "result", "scale", "answer"),
+    [
+        ("1,500-1,200", 300, "million", "$300 million"),
+        ("(1,500+1,200)/2", 1350, "", "$1350"),
+        ("-40-(-25)", -15, "thousand", "-£15 thousand"),
+        ("70+60", 130, "thousand", "130 thousand"),
+        ("1,500-40", 1460, "", "1460"),
+        ("1,500/1,200", 1.25, "", "1.25"),
+        ("(1,500-1,200)/1,200", 25, "percent", "25%"),
+    ],
+)
+def test_an_amount_has_its_operands_currency(on_report, derivation, result, scale, answer):
+    question = on_report(asking("how much", result, "arithmetic", scale, derivation))
+    assert question.answers == (answer,)
+    for given in (answer, re.sub("[$£]", "", answer)):
+        assert is_right(said(given), question.key)
+        assert tatqa_scores.f1(given, question.key.tatqa_answer, True) == 1
+
+
+def test_tatqas_evidence_is_where_the_answer_comes_from(on_report):
+    fall = asking("fall in percent", -42.86, "arithmetic", "percent", "(4-7)/7")
+    assert on_report(fall).evidence == ("Sites 4 7",)
+    when = asking("when were staff under 65", ["2018"], "span", "", "locate staff in row 4")
+    assert on_report(when | {"req_comparison": True}).evidence == ("Staff 70 60",)
+    why = asking("why", ["Sales grew. Prices rose."], "span") | {"answer_from": "text"}
+    assert on_report(why).evidence == ("Sales grew.", "Prices rose.")
 
 
 def test_tatqa_has_its_own_f1_for_spans_and_arithmetic(evaluate, write):

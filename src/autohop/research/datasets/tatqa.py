@@ -14,6 +14,11 @@ from autohop.text import has_phrase, one_line, sentences, stems
 
 _FILE = "report.html"
 _SCALES = ("thousand", "million", "billion")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_SIGNED = re.compile(r"([$£€])[ (-]*(\d[\d,.]*)")
+_COUNT = re.compile(r"(?<=[)\]]) / (?:[2-9]|1[0-2])(?![\d,.])")
+"""How many figures an average is of."""
+_PER_CENT = re.compile(r"(?: - 1\)?)? \* 100$")
 
 
 def is_page(record: Any) -> bool:
@@ -58,25 +63,54 @@ def _record(own: Mapping[str, Any], places: Sequence[str], rows: Sequence[str]) 
     if own["answer_type"] == "arithmetic":
         calculation = _calculation(own["derivation"], float(own["answer"]), scale)
         labels |= {"type": "calculate", "formula": calculation.formula}
-        answer = calculation.unit.replace("?", str(own["answer"]))
-        holders = [
-            [p for p in places if has_operand(x, p)] for x in calculation.operands if len(x) > 1
-        ]
+        terms = Calculation(_COUNT.sub("", _PER_CENT.sub("", calculation.formula)))
+        figures = [x for x in terms.operands if x != "0"]
+        quotes = _best([[p for p in places if has_operand(x, p)] for x in figures], asked)
+        is_amount = scale != "percent" and not {*"*/"} & {*terms.formula}
+        sign, size = _currency(figures, quotes) * is_amount, spans[0].removeprefix("-")
+        answer = "-" * (size != spans[0]) + sign + calculation.unit.replace("?", size)
     else:
         items = [one_line(span) for span in spans]
         is_scaled = scale in _SCALES
         answer = "; ".join(f"{x} {scale}" if is_scaled and x[-1:].isdigit() else x for x in items)
-        parts = own["derivation"].split("##") if own["answer_type"] == "count" else items
-        if own["req_comparison"]:
-            parts = re.findall(r"\d[\d,.]*", own["derivation"]) or parts
-        holders = [[p for p in places if has_phrase(part, p)] for part in parts]
-    best = (max(each, key=lambda p: len(asked & stems(p))) for each in holders if each)
-    quotes = list(dict.fromkeys(best))
+        quotes = _best(_holders(own, items, places, rows), asked)
     form = "list" if "; " in answer else "cell" if {*quotes} & {*rows} else "fact"
     evidence = [{"path": _FILE, "quote": quote} for quote in quotes]
     steps = [{"question": one_line(own["question"]), "answer": answer, "evidence": evidence}]
     metadata = {"type": form, "steps": steps} | labels
     return {"id": own["uid"], "question": own["question"], "answer": answer, "metadata": metadata}
+
+
+def _holders(
+    own: Mapping[str, Any], items: Sequence[str], places: Sequence[str], rows: Sequence[str]
+) -> list[list[str]]:
+    """For each part of an answer that is read, or each figure compared, the places that have it."""
+    parts = own["derivation"].split("##") if own["answer_type"] == "count" else items
+    parts = [part[start:end] for part in parts for start, end in sentences(part)]
+    if own["req_comparison"]:
+        is_told = own["derivation"].startswith("locate")  # Its only figure is a row's number.
+        figures = [] if is_told else re.findall(r"\d[\d,.]*", _YEAR.sub("", own["derivation"]))
+        is_when = all(len(_YEAR.findall(item)) == 1 for item in items)
+        if not figures and is_when and "table" in own["answer_from"]:
+            return [[row for row in rows if re.search(r"[\d%—]\)?$", _YEAR.sub("year", row))]]
+        parts = figures or parts
+    return [[p for p in places if has_phrase(part, p)] for part in parts]
+
+
+def _best(holders: Sequence[Sequence[str]], asked: set[str]) -> list[str]:
+    """Of each part's holders, the one with most of the question's words and of the other parts."""
+
+    def fit(place: str) -> int:
+        return len(asked & stems(place)) + sum(place in each for each in holders)
+
+    return list(dict.fromkeys(max(each, key=fit) for each in holders if each))
+
+
+def _currency(figures: Sequence[str], quotes: Sequence[str]) -> str:
+    """The sign that the quotations put before any of the figures, unless they have several."""
+    signed = _SIGNED.findall(" ".join(quotes))
+    signs = {sign for sign, size in signed if any(has_operand(x, size) for x in figures)}
+    return signs.pop() if len(signs) == 1 else ""
 
 
 def _calculation(derivation: str, answer: float, scale: str) -> Calculation:
