@@ -275,6 +275,11 @@ def headed(read, name, content):
     return [(passage.heading, passage.text) for passage in read.passages]
 
 
+def test_a_scale_is_taken_from_a_bracket_that_says_more(read):
+    content = f"Results (unaudited, in millions):\n\n{markdown(STATEMENT)}"
+    assert headed(read, "a.md", content)[-2][0] == "Results (unaudited) (in millions)"
+
+
 @pytest.mark.parametrize(("suffix", "form"), [("html", html), ("md", markdown)])
 def test_a_row_has_the_caption_and_scale_of_the_paragraph_above(read, suffix, form):
     above = (

@@ -175,6 +175,12 @@ def test_a_sum_says_what_it_left_out(run, text, total, named):
     assert (found, named in note) == (total, True), note
 
 
+@pytest.mark.parametrize("codes", [("20GP", "40GP", "40HC"), ("4A", "5A", "4B")])
+def test_codes_that_begin_with_a_number_stay_whole(run, codes):
+    found, notes = run(costs(*codes), "SELECT Amount FROM a")
+    assert (found, notes) == ([(each,) for each in codes], [])
+
+
 def test_a_cell_that_is_left_out_matters_only_to_its_own_rows_and_column(run):
     text = "Item,Area,Amount\nRent,N,10\nGas,N,25\nRoof,S,pending"
     assert run(text, f"{SUM} WHERE Area = 'N'") == (35, [])

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from autohop.documents.dates import Date, Mention, find_dates
 from autohop.documents.passage import Passage
-from autohop.text import words
+from autohop.text import sentences, words
 
 _FIRST_LINES = 12
 _COMPARED_LINES = 200
@@ -95,11 +95,14 @@ def _is_dateline(line: str, mention: Mention) -> bool:
 
 
 def _lines(passages: Iterable[Passage]) -> Iterator[str]:
+    """The headings and lines. One whose first sentence has a date ends there."""
     above: list[str] = []
     for passage in passages:
         headings = passage.heading.split(" > ")
         lines = [*(each for each in headings if each not in above), *passage.text.split("\n")]
-        yield from (line.strip()[:_LINE_CHARS] for line in lines if line.strip())
+        for line in (each.strip()[:_LINE_CHARS] for each in lines):
+            end = next((end for _, end in sentences(line)), 0)
+            yield from filter(None, [line[:end] if find_dates(line[:end]) else line])
         above = headings
 
 

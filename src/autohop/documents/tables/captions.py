@@ -76,9 +76,12 @@ def is_title(paragraph: str) -> bool:
 
 
 def without_scale(text: str) -> str:
-    return (
-        one_line(_SCALE.sub("", one_line(text))).replace(" :", ":").replace(" .", ".").strip(" ,")
-    )
+    def rest(scale: re.Match[str]) -> str:
+        """A bracket that opened before the scale still has to close."""
+        return ")" * (scale[0].count(")") > scale[0].count("("))
+
+    text = re.sub(r"[,;] \)", ")", one_line(_SCALE.sub(rest, one_line(text))))
+    return text.replace(" :", ":").replace(" .", ".").strip(" ,")
 
 
 def introduction(paragraph: str) -> str:

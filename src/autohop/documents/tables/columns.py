@@ -99,7 +99,10 @@ class _Draft:
     @cached_property
     def are_numbers(self) -> bool:
         codes = (each.digits for each in self.amounts.values() if not each.readings)
-        return self._are_most(self.amounts) and not any(map(str.isdecimal, codes))
+        # Flats 4A and 4B, or containers 20GP and 40HC, aren't amounts in different units.
+        joined = {x.unit for t, x in self.amounts.items() if t == x.digits + x.unit}
+        letters = [x for x in joined if x.isalpha() and x.isupper() and not CURRENCY.fullmatch(x)]
+        return self._are_most(self.amounts) and not (any(map(str.isdecimal, codes)) or letters[1:])
 
     @cached_property
     def marks(self) -> set[Mark]:
