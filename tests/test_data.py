@@ -30,10 +30,10 @@ def files_of(folder):
 @pytest.mark.parametrize(
     ("name", "counts"),
     [
-        ("everyday", [4350, 570, 540]),
-        ("real-files", [200, 177, 100]),
-        ("alike", [360, 90, 90]),
-        ("spreadsheets", [1294, 145, 144]),
+        ("everyday", [9531, 570, 540]),
+        ("real-files", [1300, 177, 100]),
+        ("alike", [1140, 90, 90]),
+        ("spreadsheets", [3850, 145, 144]),
     ],
 )
 def test_each_split_opens_with_the_questions_that_the_readme_counts(name, counts):
