@@ -28,5 +28,11 @@ def test_only_arithmetic_on_the_shown_figures_has_a_result(written, result):
     assert Calculation.parse(written).result(SHOWN) == result
 
 
+@pytest.mark.parametrize("formula", ["1.200,50 - 300,25", "1200.50 - 300.25", "1.200 - 299,75"])
+def test_figures_may_have_a_decimal_comma(formula):
+    shown = "It was 1.200,50 € and is 300,25 €, not 1.200 € or 299,75 €."
+    assert Calculation(formula).result(shown) == "900.25"
+
+
 def test_the_working_is_shown_with_round_brackets():
     assert Calculation.parse("[4 + 2] / 2 = ? kg").worked("3 kg") == "(4 + 2) / 2 = 3 kg"

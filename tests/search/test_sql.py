@@ -181,6 +181,12 @@ def test_codes_that_begin_with_a_number_stay_whole(run, codes):
     assert (found, notes) == ([(each,) for each in codes], [])
 
 
+def test_records_that_are_kept_by_their_ids_are_rows(run):
+    orders = {f"A{n}": {"Item": "Rent", "Amount": n} for n in (1, 2, 4)}
+    for whole in orders, {"orders": orders}:
+        assert run(json.dumps(whole), f"{SUM} WHERE key != 'A1'", "a.json") == (6, [])
+
+
 def test_a_cell_that_is_left_out_matters_only_to_its_own_rows_and_column(run):
     text = "Item,Area,Amount\nRent,N,10\nGas,N,25\nRoof,S,pending"
     assert run(text, f"{SUM} WHERE Area = 'N'") == (35, [])

@@ -7,7 +7,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-_NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?|\.\d+")
+_DECIMAL_COMMA = re.compile(r"\d{1,3}(?:\.\d{3})+,\d+|\d+,\d\d?(?!,?\d)")
+_NUMBER = re.compile(rf"{_DECIMAL_COMMA.pattern}|\d+(?:,\d{{3}})*(?:\.\d+)?|\.\d+")
 _FIGURE = re.compile(r"\d(?:[\d.,]*\d)?")
 _OPERATORS: dict[type, Callable[[float, float], float]] = {
     ast.Add: operator.add,
@@ -43,7 +44,10 @@ class Calculation:
     @property
     def value(self) -> float | None:
         """None if it isn't arithmetic, or divides by zero."""
-        plain = _NUMBER.sub(lambda number: repr(_size(number[0])), self.formula)
+        formula = self.formula
+        if _DECIMAL_COMMA.search(formula):  # Beside 300,25 the point of 1.200 parts thousands.
+            formula = re.sub(r"(?<=\d)\.(?=\d{3}(?!\d))", "", formula)
+        plain = _NUMBER.sub(lambda number: repr(_size(number[0])), formula)
         try:
             value = _value(ast.parse(plain.translate(str.maketrans("[]", "()")), mode="eval").body)
         except (ArithmeticError, MemoryError, RecursionError, SyntaxError, ValueError):
@@ -81,6 +85,8 @@ def has_operand(operand: str, text: str) -> bool:
 
 
 def _size(number: str) -> float:
+    if _DECIMAL_COMMA.fullmatch(number):
+        return float(number.replace(".", "").replace(",", "."))
     return float(number.replace(",", ""))
 
 

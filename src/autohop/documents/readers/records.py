@@ -183,9 +183,19 @@ def _number(text: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
+def _are_records(values: list[Any]) -> bool:
+    """Whether an object's values are rows that it keeps by their ids: alike, and more than two."""
+    if len(values) < 3 or not all(isinstance(each, dict) and "key" not in each for each in values):
+        return False
+    shared = set(values[0]).intersection(*values)
+    return all(2 * len(shared) > len(each) for each in values)
+
+
 def _fields(value: Any, key: str, depth: int) -> Iterator[tuple[str, str | list[Any]]]:
     limits.check_nesting(depth)
-    if isinstance(value, dict):
+    if isinstance(value, dict) and _are_records(list(value.values())):
+        yield key, [{"key": str(name), **inner} for name, inner in value.items()]
+    elif isinstance(value, dict):
         for name, inner in value.items():
             yield from _fields(inner, f"{shortened(key, _KEY_CHARS)} {name}".strip(), depth + 1)
     elif isinstance(value, _Number) or (
