@@ -8,6 +8,7 @@ from support.scripted import PASSAGES, QUESTION, search
 
 from autohop import Answer, AutohopError, Passage, ask
 from autohop.cli import display
+from autohop.reasoning.wording import markdown
 
 LIFTS = "Who maintains our lifts?"
 
@@ -183,6 +184,14 @@ def test_a_follow_up_is_rewritten_and_a_new_topic_is_left_alone():
     assert result.steps[0].query == LIFTS
     assert model.prompt(0).startswith("Q: How many lifts are there? A: two Q: who looks after them")
     assert answer("Same", *SURE, history=history)[0].steps[0].query == LIFTS
+
+
+def test_a_yes_or_no_is_shown_with_the_sentence_that_decides_it(capsys):
+    result, _ = answer(ONE_HOP, *[("Answer: yes (2)", 0.99)] * 2, question="Are they maintained?")
+    display.print_answer(result)
+    printed, quote = capsys.readouterr().out, "Our lifts are maintained by Jølsen Elevator."
+    assert result.answer == "yes" and printed.startswith(f"yes: “{quote}”\n")
+    assert printed.count(quote) == 1 and markdown(result).startswith(f"yes: “{quote}”\n")
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from autohop.documents.passage import Passage
+from autohop.grounding.answers import is_verdict
 from autohop.grounding.checker import Citation, Status, citations_of
 from autohop.reasoning.trace import Answer
 from autohop.text import one_line
@@ -20,12 +21,15 @@ _NO_ANSWER = {
 
 
 def headline(result: Answer) -> str:
-    """The answer, or why there is none."""
-    if result.answer and is_unsure(result):
-        return ("Possibly:\n" if result.form == "quoted" else "Possibly: ") + result.answer
+    """The answer, or why there is none. A bare yes or no has the sentences that decide it."""
+    said = result.answer
+    if said and is_verdict(said) and result.form != "prose" and result.citations:
+        said += ": " + " ".join(f"“{one_line(each.quote)}”" for each in result.citations)
+    if said and is_unsure(result):
+        return ("Possibly:\n" if result.form == "quoted" else "Possibly: ") + said
     if result.missing:
         return f"{_NO_ANSWER['not_found']} {result.missing}"
-    return result.answer or _NO_ANSWER.get(result.stop_reason) or f"No answer: {result.error}"
+    return said or _NO_ANSWER.get(result.stop_reason) or f"No answer: {result.error}"
 
 
 def is_unsure(result: Answer) -> bool:
@@ -90,7 +94,7 @@ def near(source: str) -> str:
 def markdown(result: Answer) -> str:
     """A model's prose keeps its lists and emphasis, but can't bring a link, a picture or HTML."""
     parts = [re.sub(r"[\\<]|(?<=\])[(:]", r"\\\g<0>", headline(result))]
-    if result.form == "quoted":
+    if result.form == "quoted" or is_verdict(result.answer or ""):
         parts = [escaped(headline(result)).replace("\n", "  \n")]
     parts += [assurance(result)] if result.grounded and result.confidence is not None else []
     parts += [f"*{caveat(result)}*"] if caveat(result) else []
