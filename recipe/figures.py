@@ -74,7 +74,7 @@ class Redrawn:
 
 
 def carried(own: Json, redrawn: Redrawn) -> Iterator[Json]:
-    """A person's question on the copy, if its answer is sure to be right there."""
+    """A person's question on the copy, if it has another answer there that is sure to be right."""
     text, old, answer = own["question"], own["derivation"], own["answer"]
     new, spans = redrawn(old), answer if isinstance(answer, list) else []
     if THRESHOLD.search(text) or not redrawn.knows(" ".join([text, old, *spans])):
@@ -90,8 +90,8 @@ def carried(own: Json, redrawn: Redrawn) -> Iterator[Json]:
         is_chain = len(chain) > 1 and all(map(AMOUNT.fullmatch, chain))
         if not is_chain or any(size(a) <= size(b) for a, b in pairwise(chain)):
             return
-    answer = [redrawn(each) for each in spans] or answer
-    yield own | {"question": redrawn(text), "derivation": new, "answer": answer}
+    if (answer := [redrawn(each) for each in spans] or answer) != own["answer"]:
+        yield own | {"question": redrawn(text), "derivation": new, "answer": answer}
 
 
 def sections(table: list[list[str]], questions: list[Json], prose: str) -> tuple[list[Rows], str]:

@@ -1,4 +1,4 @@
-"""Print a sample of 2Wiki's training questions in which no kind of answer swamps the others.
+"""Print 2Wiki's training questions, less the yeses and noes that would swamp the others.
 
 Usage: python recipe/rebalance.py train.jsonl
 """
@@ -8,13 +8,13 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-QUOTAS = {"yes": 25, "no": 25, "compositional": 220, "bridge_comparison": 110}
+MOST = 50
+"""Of each verdict, for each type of question."""
 
 seen: Counter[tuple[str, str]] = Counter()
 for line in Path(sys.argv[1]).read_text("utf-8").split("\n")[:-1]:
     record = json.loads(line)
     kind, answer = record["metadata"]["type"], record["golden_answers"][0]
-    group = answer if answer in ("yes", "no") else kind
-    seen[kind, group] += 1
-    if seen[kind, group] <= QUOTAS.get(group, 100):
+    seen[kind, answer] += 1
+    if answer not in ("yes", "no") or seen[kind, answer] <= MOST:
         print(line)

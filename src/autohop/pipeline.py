@@ -86,7 +86,7 @@ class Pipeline:
         prompt, bar = self.config["system_prompt"], self.config["min_confidence"]
         calibration = manifest and manifest.calibration
         checker = self.new_checker(cancel, on_retry) if self.dialect.is_chat else WordChecker()
-        options = DialectOptions(checker, self.short, bool(browser), prompt, bar, calibration)
+        options = DialectOptions(checker, self.short, prompt, bar, calibration)
         lookups = self.budget.max_searches
         return self.dialect(replace(options, lookups=lookups, calls=self.calls, browser=browser))
 

@@ -26,12 +26,13 @@ def test_the_short_form_stands_for_the_query(sql, short):
 
 def test_a_column_shows_all_of_a_few_values_and_else_those_that_are_asked_about(index, write):
     rows = (
-        f"Courier {name},{name in 'AB'},2025-03-0{n},{n}" for n, name in enumerate("ABCDEFGH", 1)
+        f"Courier {name},{name in 'AB'},2025-03-{n:02},{n}"
+        for n, name in enumerate("ABCDEFGHIJKL", 1)
     )
     text = "\n".join(["Driver,Late,Day,Miles", *rows, "Ines Harrow,True,2025-04-01,9"])
     index.add(write("docs/trips.csv", text).parent)
     view, question = index.view(mode="keyword"), "how many miles did ines drive"
-    [table] = tables_among(view("miles", 5), view)
+    [table] = tables_among(view("miles", 5), view.tables)
     assert query_prompt(question, Schema.of(table, question)).endswith(
         'Columns: "Driver" (Ines Harrow) "Late" (False; True) '
         '"Day" (2025-03-01 to 2025-04-01) "Miles" (number) SQL:'

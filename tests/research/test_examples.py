@@ -1,11 +1,14 @@
 """Labels on tables, formulas, look-alikes and follow-ups, as the calls that they teach."""
 
+import calendar
 import random
 import re
 from dataclasses import replace
 
 import pytest
 
+from autohop.reasoning.dialects.built_in.sql import query_prompt
+from autohop.reasoning.schema import Schema
 from autohop.reasoning.trace import Step, Trace
 from autohop.research.datasets.dialogues import Dialogue, read_dialogues
 from autohop.research.datasets.layouts import Question
@@ -53,6 +56,15 @@ def test_a_query_is_taught_with_its_near_misses_and_rows_are_never_read_as_the_w
     assert '"Tool" (Axe)' in no_value.prompt
     assert [each.reply for each in reading(dialogue, Always())] == ["unanswerable"]
     assert list(read_dialogues(write("d.jsonl", [dialogue.to_dict()]))) == [dialogue]
+
+
+def test_a_query_is_shown_a_columns_few_values_and_that_some_cells_are_empty(index, write):
+    rows = [f"{month},{'' if month == 'May' else 5}" for month in calendar.month_name[1:]]
+    index.add(path := write("rent.csv", "\n".join(["Month,Paid", *rows])))
+    [table] = index.view(mode="keyword").tables(str(path))
+    month, paid = query_prompt("what is unpaid", Schema.of(table, "")).split('"Paid"')
+    assert all(name in month for name in calendar.month_name) and "null" not in month
+    assert paid.startswith(" (number; null)")
 
 
 def test_a_lookup_is_also_read_from_its_row(view):

@@ -20,7 +20,7 @@ from autohop.models.meter import Meter
 from autohop.models.model import Message, Request
 from autohop.research.datasets.dialogues import read_dialogues
 from autohop.research.synthesis.from_labels import synthesize
-from autohop.research.training.batches import IGNORED, hold_out
+from autohop.research.training.batches import IGNORED, batches, hold_out
 from autohop.research.training.built_in_examples import planning
 from autohop.research.training.chat_examples import chat_of
 from autohop.research.training.settings import Settings
@@ -229,6 +229,22 @@ def test_a_run_goes_on_from_a_trained_model(cli):
     assert second["training"]["earlier_tokens"] == first.training["tokens"]
     assert second["training"]["steps"] == 1 < first.training["steps"]
     assert "--from takes built-in" in cli(*words[:3], "nowhere", "--out", "third").stderr
+
+
+def test_a_further_round_leaves_out_what_the_model_knows():
+    settings = Settings("google/flan-t5-small", 30, 8e-3, 4, **ONE_BATCH)
+    known = train([PLANS], Path("first"), settings).training["examples"]
+    new = replace(PLANS, look="outline Zorbly handbook")
+    further = Settings(start="first", general=0, keep_known=0, **ONE_BATCH)
+    assert known > 1 == train([PLANS, new], Path("second"), further).training["examples"]
+
+
+def test_each_epoch_shows_other_passages_and_batches_mix_short_and_long_replies():
+    base = Base(Settings(tiny("flan-t5"), max_tokens=4000))
+    assert base.encode(MANY, 1) == base.encode(MANY, 1) != base.encode(MANY, 0)
+    pairs = [([1] * 50, [1] * length) for length in (2, 30) * 20]
+    plan = batches([pairs], base.size, room=1400, seed=0)
+    assert [{len(labels) for _, labels in batch} for batch in plan] == [{2, 30}, {2, 30}]
 
 
 def test_8_bit_arithmetic_gives_nearly_the_same_gradients():

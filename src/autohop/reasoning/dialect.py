@@ -40,8 +40,6 @@ class DialectOptions:
     checker: Checker
     short: bool = False
     """Ask for a bare answer, as a benchmark scores it, in place of prose."""
-    can_read: bool = False
-    """Whether the retriever can also list its documents, read on in one and give its tables."""
     system_prompt: str | None = None
     min_confidence: float = defaults.MIN_CONFIDENCE
     calibration: Mapping[str, float] | None = None
@@ -50,6 +48,11 @@ class DialectOptions:
     calls: tuple[str, ...] = ()
     """The kinds of call that a trained model was taught."""
     browser: Browsable | None = None
+    """The retriever, if it can also list its documents, read on in one and give its tables."""
+
+    @property
+    def can_read(self) -> bool:
+        return self.browser is not None
 
 
 class Dialect(ABC):

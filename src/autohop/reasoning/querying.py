@@ -11,6 +11,7 @@ from autohop.documents.passage import Passage
 from autohop.documents.tables.table import Table
 from autohop.errors import UsageError
 from autohop.models.remote import credentials
+from autohop.reasoning.schema import tables_among
 from autohop.search.retriever import Browsable
 from autohop.search.sql.database import EXAMPLE_CHARS, Database, Result, table_name
 from autohop.text import has_phrase, words
@@ -36,13 +37,7 @@ class Tables:
 
     def holding(self, passages: Sequence[Passage], room: int) -> str:
         """Describes each new table that one of these is a row of, or that is alone in its file."""
-        ids = {each.id for each in passages}
-        tables = (
-            table
-            for source in dict.fromkeys(each.source for each in passages)
-            for table in self._of(source)
-            if len(self._of(source)) == 1 or not ids.isdisjoint(table.passage_ids)
-        )
+        tables = tables_among(passages, self._of)
         return self._described((each for each in tables if each not in self.met), room)
 
     def among(self, sources: Sequence[str]) -> str:

@@ -1,18 +1,18 @@
 """A table's columns, with the values that a small model needs to word a query for a question."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
 
 from autohop.documents.passage import Passage
+from autohop.documents.tables.columns import Column
 from autohop.documents.tables.table import Table
-from autohop.search.retriever import Browsable
 from autohop.text import one_line, stems
 
 _MOST_COLUMNS = 20
-_ALL_VALUES_CHARS = 70
+_ALL_VALUES, _ALL_VALUES_CHARS = 12, 130
 _MATCHES = 3
 _VALUE_CHARS = 40
 
@@ -22,6 +22,7 @@ class Field:
     name: str
     kind: Literal["number", "date", "text"]
     values: tuple[str, ...] = ()
+    has_blanks: bool = False
 
 
 @dataclass(frozen=True)
@@ -33,27 +34,32 @@ class Schema:
     def of(table: Table, question: str) -> "Schema":
         """A wide table keeps its first columns and those that the question touches."""
         asked = stems(question)
-        fields = [
-            Field(each.name, each.kind, _values(each.kind, table.values(each), asked))
-            for each in table.columns
-        ]
+        fields = [_field(table, each, asked) for each in table.columns]
         ranked = sorted(fields, key=lambda f: not asked & stems(" ".join((f.name, *f.values))))
         return Schema(table.caption, tuple(f for f in fields if f in ranked[:_MOST_COLUMNS]))
 
     @staticmethod
     def from_dict(record: Mapping[str, Any]) -> "Schema":
-        fields = (Field(f["name"], f["kind"], tuple(f["values"])) for f in record["fields"])
+        fields = (Field(**each | {"values": tuple(each["values"])}) for each in record["fields"])
         return Schema(record["caption"], tuple(fields))
 
 
-def tables_among(hits: Sequence[Passage], browser: Browsable) -> Iterator[Table]:
+def tables_among(
+    hits: Sequence[Passage], tables_of: Callable[[str], Sequence[Table]]
+) -> Iterator[Table]:
     """The tables that the hits are rows of, or that are alone in their files, each once."""
-    tables, met = cache(browser.tables), set()
+    tables, met = cache(tables_of), set()
     for hit in hits:
         for place, table in enumerate(own := tables(hit.source)):
             if (len(own) == 1 or hit.id in table.passage_ids) and (hit.source, place) not in met:
                 met.add((hit.source, place))
                 yield table
+
+
+def _field(table: Table, column: Column, asked: set[str]) -> Field:
+    values = table.values(column)
+    has_blanks = len(values) < len(table.counted)
+    return Field(column.name, column.kind, _values(column.kind, values, asked), has_blanks)
 
 
 def _values(kind: str, values: Sequence[object], asked: set[str]) -> tuple[str, ...]:
@@ -64,7 +70,7 @@ def _values(kind: str, values: Sequence[object], asked: set[str]) -> tuple[str, 
     if kind == "date":
         return tuple(dict.fromkeys((min(counts), max(counts)))) if counts else ()
     common = [value for value, _ in counts.most_common()]
-    if sum(len(value) + 2 for value in common) <= _ALL_VALUES_CHARS:
+    if len(common) <= _ALL_VALUES and len("; ".join(common)) <= _ALL_VALUES_CHARS:
         return tuple(sorted(common))
     shared = {value: len(asked & stems(value)) for value in common}
     best = max(shared.values())

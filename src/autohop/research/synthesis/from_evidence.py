@@ -134,7 +134,7 @@ def _no_queries(question: Question, trace: Trace, retriever: Retriever) -> tuple
     cited = {each.passage_id for each in citations_of(step.notes)}
     return tuple(
         TableQuery(step.query or "", Schema.of(table, step.query or ""), None)
-        for table in islice(tables_among(step.passages[:3], retriever), 1)
+        for table in islice(tables_among(step.passages[:3], retriever.tables), 1)
         if is_read or cited.isdisjoint(table.passage_ids)
     )
 

@@ -35,7 +35,7 @@ def from_table(
     if len(named) != 1 or not (own := browser.tables(named[0])):
         raise Dropped("its table isn't among the documents, or is there twice")
     queries = list(_queries(question.text, sql, own[0], chance))
-    others = (each for each in tables_among(hits, browser) if each.source != named[0])
+    others = (each for each in tables_among(hits, browser.tables) if each.source != named[0])
     if (other := next(others, None)) and chance.random() < _OTHER_TABLE:
         queries.append(TableQuery(question.text, Schema.of(other, question.text), None))
     notes: tuple[Note, ...] = ()

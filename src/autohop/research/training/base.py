@@ -57,6 +57,8 @@ class Base:
         self.is_causal = not self._config.is_encoder_decoder
         if self.is_causal and settings.reading_tokens is not None:
             raise UsageError("--reading-tokens is for encoder-decoders, which read in calls apart")
+        if self.is_causal and settings.keep_known < 1:
+            raise UsageError("--keep-known is for encoder-decoders, whose calls are judged apart")
         self.first_token_weight = 1 if self.is_causal else 2
         """The first token of a call's reply is the model's judgement."""
         if settings.precision == "int8" and (settings.full or torch.cuda.is_available()):
@@ -87,12 +89,14 @@ class Base:
         wanted = self._settings.max_tokens or (4096 if self.is_causal else 512)
         return min(wanted, getattr(self._config, "max_position_embeddings", wanted))
 
-    def encode(self, dialogues: Sequence[Dialogue]) -> list[Pair]:
+    def encode(self, dialogues: Sequence[Dialogue], epoch: int = 0) -> list[Pair]:
+        """An encoder-decoder is shown other passages in each epoch."""
         if not self.is_causal:
             tokenizer, settings = self.tokenizer.backend_tokenizer, self._settings
             tokenizer.no_truncation()
-            calls = encode_calls(dialogues, tokenizer, self.longest, settings)
-            self.examples.update({kind: len(pairs) for kind, pairs in calls.items()})
+            seed = settings.seed + 1000 * epoch
+            calls = encode_calls(dialogues, tokenizer, self.longest, settings.reading_tokens, seed)
+            self.examples.update({kind: len(pairs) for kind, pairs in calls.items() if not epoch})
             return [pair for pairs in calls.values() for pair in pairs]
         every = filter(None, map(chat_of, dialogues))
         pairs = (pair for chat in every for pair in encode_chat(chat, self.tokenizer))
@@ -112,7 +116,8 @@ class Base:
         quicker = {
             "dropout_rate": 0.0,
             "dense_act_fn": "gelu_pytorch_tanh",  # Flan-T5's own function, in one kernel.
-            "attn_implementation": "eager",  # A CPU's fused kernel is slow on short rows.
+            # A CPU's fused kernel is slow on short rows.
+            "attn_implementation": None if torch.cuda.is_available() else "eager",
         }
         model = pretrained.weights(
             settings.base,
@@ -130,6 +135,10 @@ class Base:
             rank, layers = settings.rank, self._adapted_layers()
             config = peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=layers)
             model = peft.get_peft_model(model, config)
+        for layer in model.modules() if is_half else ():
+            # PEFT would widen each input to fp32, only for autocast to narrow it again.
+            if isinstance(layer, peft.tuners.lora.LoraLayer):
+                layer.cast_input_dtype_enabled = False
         if settings.precision == "int8":
             quantise(model)
         return model

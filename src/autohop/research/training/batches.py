@@ -28,15 +28,18 @@ def hold_out(
 
 
 def batches(
-    pairs: Sequence[Pair], size: Callable[[Pair], int], room: int, epochs: int, seed: int
+    epochs: Sequence[Sequence[Pair]], size: Callable[[Pair], int], room: int, seed: int
 ) -> list[Batch]:
-    """Batches of like lengths, so that little goes on padding, in a new order each epoch."""
+    """Each epoch's examples in batches of like lengths, so that little goes on padding.
+
+    A reply's length is left out of it, or a batch would have only refusals, or none.
+    """
     chance = random.Random(seed)
     result = []
-    for _ in range(epochs if pairs else 0):
+    for pairs in filter(None, epochs):
         shuffled = chance.sample(pairs, len(pairs))
         epoch: list[Batch] = [[]]
-        for pair in sorted(shuffled, key=lambda pair: (len(pair[0]) // 8, len(pair[1]) // 8)):
+        for pair in sorted(shuffled, key=lambda pair: len(pair[0]) // 8):
             if epoch[-1] and sum(map(size, epoch[-1])) + size(pair) > room:
                 epoch.append([])
             epoch[-1].append(pair)

@@ -1,11 +1,11 @@
 """Render dialogues into the calls that a model makes in version 2 of `plan-read`.
 
-What a reading is shown varies with the seed, so each further round of training sees new examples.
+What a reading is shown varies with the seed, so each epoch of training sees new examples.
 """
 
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autohop.documents.passage import Passage
 from autohop.grounding.answers import is_verdict
@@ -22,16 +22,16 @@ from autohop.grounding.numbered import (
 from autohop.reasoning.actions import Conclude
 from autohop.reasoning.dialects.built_in import prompts, sql
 from autohop.reasoning.dialects.built_in.plans import write_plan
+from autohop.reasoning.dialects.built_in.reader import ROOM
 from autohop.reasoning.trace import Trace
 from autohop.research.datasets.dialogues import Dialogue
 from autohop.text import has_phrase, stems, words
 
-_ROOMS = (500, 800, 800, 1400)
-"""Characters of passages in a reading. Most are short, since each costs as much as it holds."""
-_WITHHELD = 0.15
+_ROOMS = (600, 1100, ROOM, ROOM)
+"""Characters of passages in a reading. Half are short, since each costs as much as it holds."""
+_WITHHELD = 0.25
 _SHUFFLED = 0.25
 _ONE_HOP_PLANS = 0.35
-_CHECKED = 0.35
 _CHOSEN = 0.05
 _ALIKE = 0.45
 """The share of its words that a passage has in common with one that looks like it."""
@@ -81,7 +81,7 @@ def reading(dialogue: Dialogue, chance: random.Random) -> Iterator[Example]:
         elif step.notes and (note := step.notes[0]).citations:
             formula = dialogue.formula if step.query == trace.question else ""
             yield from _answerable(step.query, note, hits, chance, formula=formula)
-            withheld = _WITHHELD * (3 if _look_alikes(note, hits) else 1)
+            withheld = _WITHHELD * (2 if _look_alikes(note, hits) else 1)
             if chance.random() < withheld and (rest := _without(note, hits)):
                 yield _unanswerable(step.query, rest, chance)
     if trace.count("search") > 1 and trace.notes() and not dialogue.comparison:
@@ -91,9 +91,7 @@ def reading(dialogue: Dialogue, chance: random.Random) -> Iterator[Example]:
 def checking(dialogue: Dialogue, chance: random.Random) -> Iterator[Example]:
     """The checking calls. A claim with no citation is one that the passages don't bear out."""
     evidence = _holding(citations_of(dialogue.trace.notes()[:1]), dialogue.trace.passages())
-    for claim in (
-        dialogue.claims if evidence and (dialogue.only or chance.random() < _CHECKED) else ()
-    ):
+    for claim in dialogue.claims if evidence else ():
         quoted = " ".join(citation.quote for citation in citations_of(dialogue.claims))
         shown = Numbered(quoted, evidence, max(_CHECK_CHARS, len(quoted)))
         if set(claim.citations) <= set(shown.sentences):
@@ -105,7 +103,11 @@ def checking(dialogue: Dialogue, chance: random.Random) -> Iterator[Example]:
 def querying(dialogue: Dialogue, chance: random.Random) -> Iterator[Example]:
     for each in dialogue.queries:
         reply = sql.shortened(each.sql) if each.sql else UNANSWERABLE
-        yield Example(sql.query_prompt(each.question, each.schema), reply)
+        fields = list(each.schema.fields)
+        if chance.random() < _SHUFFLED:
+            chance.shuffle(fields)
+        schema = replace(each.schema, fields=tuple(fields))
+        yield Example(sql.query_prompt(each.question, schema), reply)
 
 
 def rewriting(dialogue: Dialogue, chance: random.Random) -> Iterator[Example]:
@@ -152,9 +154,10 @@ def _whole_question(dialogue: Dialogue, chance: random.Random) -> Iterator[Examp
     if not answer:
         cited = _holding(citations_of(notes), trace.passages())
         yield _unanswerable(trace.question, [*cited, *last.passages], chance)
-    elif chance.random() < 2 * _WITHHELD and (rest := _without(notes[-1], dialogue.own_hits)):
+        return
+    if chance.random() < 2 * _WITHHELD and (rest := _without(notes[-1], dialogue.own_hits)):
         yield _unanswerable(trace.question, rest, chance)
-    elif dialogue.formula:
+    if dialogue.formula:
         passages = [*_holding(citations_of(notes), trace.passages()), *dialogue.own_hits]
         note = Note(answer, citations_of(notes))
         yield from _answerable(trace.question, note, passages, chance, formula=dialogue.formula)

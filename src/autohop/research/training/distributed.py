@@ -10,7 +10,6 @@ from torch.distributed.device_mesh import init_device_mesh
 from torch.distributed.fsdp import MixedPrecisionPolicy, fully_shard
 from torch.distributed.tensor import DTensor, distribute_tensor
 from torch.nn.functional import cross_entropy
-from torch.nn.utils.rnn import pad_sequence
 
 from autohop.errors import UsageError
 from autohop.research.training.batches import IGNORED, Batch
@@ -80,11 +79,26 @@ class ProcessGroup:
         return nullcontext() if is_last or self._sharded else self._accelerator.no_sync(model)
 
     def loss(self, model: Any, batch: Batch) -> Any:
+        output, wanted = self._forward(model, batch)
+        if self.first_token_weight == 1:
+            return output.loss
+        first = cross_entropy(output.logits[:, 0].float(), wanted[:, 0], reduction="sum")
+        return output.loss + (self.first_token_weight - 1) * first / (wanted != IGNORED).sum()
+
+    def chances(self, model: Any, batch: Batch) -> list[float]:
+        """For each example, the chance that an encoder-decoder writes just its labels."""
+        output, wanted = self._forward(model, batch)
+        losses = cross_entropy(
+            output.logits.flatten(0, 1).float(), wanted.flatten(), reduction="none"
+        )
+        return list(losses.view_as(wanted).sum(1).neg().exp().tolist())
+
+    def _forward(self, model: Any, batch: Batch) -> tuple[Any, torch.Tensor]:
         device = self._accelerator.device
 
-        def padded(rows: Sequence[Sequence[int]], filler: int) -> torch.Tensor:
-            tensors = [torch.tensor(row, device=device) for row in rows]
-            return pad_sequence(tensors, batch_first=True, padding_value=filler)
+        def padded(rows: Sequence[list[int]], filler: int) -> torch.Tensor:
+            width = max(map(len, rows))
+            return torch.tensor([row + [filler] * (width - len(row)) for row in rows]).to(device)
 
         inputs, labels = zip(*batch, strict=True)
         mask = [[1] * len(row) for row in inputs]
@@ -98,10 +112,7 @@ class ProcessGroup:
                 labels=(wanted := padded(labels, IGNORED)),
                 use_cache=False,
             )
-        if self.first_token_weight == 1:
-            return output.loss
-        first = cross_entropy(output.logits[:, 0].float(), wanted[:, 0], reduction="sum")
-        return output.loss + (self.first_token_weight - 1) * first / sum(map(len, labels))
+        return output, wanted
 
 
 def _has_bf16(on_gpu: bool) -> bool:

@@ -1,7 +1,7 @@
 """Dialogues to token ids. The loss covers what the model writes, and never a passage."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from itertools import accumulate
 from typing import Any
@@ -13,29 +13,29 @@ from autohop.models.model import Message
 from autohop.research.datasets.dialogues import Dialogue
 from autohop.research.training.batches import IGNORED, Pair
 from autohop.research.training.built_in_examples import CALLS
-from autohop.research.training.settings import Settings
 
 
 def encode_calls(
     dialogues: Sequence[Dialogue],
     tokenizer: Tokenizer,
     longest: int,
-    settings: Settings,
+    reading_tokens: int | None,
+    seed: int,
 ) -> dict[str, list[Pair]]:
     """The examples of each kind of call: all the short ones, and as many readings as fit."""
-    speller, chance = Speller(tokenizer), random.Random(settings.seed)
+    speller, chance = Speller(tokenizer), random.Random(seed)
 
-    def ids(text: str) -> list[int]:
-        return list(tokenizer.encode(speller.fold(text)).ids)
+    def ids(texts: Iterable[str]) -> Iterator[list[int]]:
+        return (each.ids for each in tokenizer.encode_batch_fast([*map(speller.fold, texts)]))
 
     def pairs(kind: str) -> list[Pair]:
         teaching = (each for each in dialogues if kind in (each.only or CALLS))
         examples = dict.fromkeys(x for each in teaching for x in CALLS[kind](each, chance))
-        encoded = ((ids(each.prompt), ids(each.reply)) for each in examples)
+        encoded = zip(ids(x.prompt for x in examples), ids(x.reply for x in examples), strict=True)
         return [pair for pair in encoded if len(pair[0]) <= longest]
 
     calls = {kind: pairs(kind) for kind in CALLS}
-    return calls | {"read": _sample(calls["read"], settings.reading_tokens, chance)}
+    return calls | {"read": _sample(calls["read"], reading_tokens, chance)}
 
 
 def _sample(pairs: list[Pair], room: int | None, chance: random.Random) -> list[Pair]:

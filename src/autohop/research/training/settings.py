@@ -16,7 +16,8 @@ _BASE = "The pretrained model to train: its name on Hugging Face, or its folder.
 _SHARE = "The share of Flan-T5's encoder layers that get the adapter, from the top down."
 _START = "Go on from these weights: built-in, or a folder made by train."
 _GENERAL = "With --from, how many general dialogues to mix in for each of yours."
-_COMPILE = "Spend a few minutes compiling, to train faster on a CPU. It needs a C++ compiler."
+_COMPILE = "Spend a few minutes compiling, to train faster. It needs a C++ compiler."
+_KNOWN = "The share to keep of the examples that the model already gets right."
 Precision = Literal["auto", "bf16", "fp32", "int8"]
 
 
@@ -85,3 +86,4 @@ class Settings:
     max_steps: Annotated[int | None, Option(min=1, help="Stop after this many steps.")] = None
     general: Annotated[float, Option(min=0, max=1000, help=_GENERAL)] = 0.5
     compile: Annotated[bool, Option(help=_COMPILE)] = False
+    keep_known: Annotated[float, Option(min=0, max=1, help=_KNOWN)] = 1

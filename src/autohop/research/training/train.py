@@ -22,6 +22,7 @@ from autohop.research.training.checkpoint import Checkpoint, Losses
 from autohop.research.training.compiling import compile_blocks
 from autohop.research.training.distributed import ProcessGroup
 from autohop.research.training.general import general
+from autohop.research.training.mining import harder
 from autohop.research.training.settings import Settings
 from autohop.runtime import progress
 
@@ -55,20 +56,25 @@ def train(dialogues: Sequence[Dialogue], out: Path, settings: Settings) -> Manif
             "left out %d dialogues that are too long, or have a note with no quotation", unfit
         )
     mixed = general(math.ceil(settings.general * len(own)) if start else 0, settings.seed)
-    pairs += base.encode(mixed)
-    plan = batches(pairs, base.size, settings.batch_tokens, settings.epochs, settings.seed)
-    stride = settings.accumulation * group.size
-    steps = [plan[first : first + stride] for first in range(0, len(plan), stride)]
-    steps = steps[: settings.max_steps]
-    checks = batches(held_out, base.size, settings.batch_tokens, 1, settings.seed)
+    later = (base.encode([*own, *mixed], epoch) for epoch in range(1, settings.epochs))
+    epochs = [pairs + base.encode(mixed), *later]
+    batched = partial(batches, size=base.size, room=settings.batch_tokens, seed=settings.seed)
 
     torch.manual_seed(settings.seed)
     model = base.trainable(group.bf16)
     group.first_token_weight = base.first_token_weight
+    spread = group.spread(model)
+    if settings.keep_known < 1:
+        chances = partial(group.chances, spread.eval())
+        epochs = [harder(batched([each]), chances, settings) for each in epochs]
     if settings.compile:
         compile_blocks(model, partial(group.loss, model), base.is_causal)
+    plan, checks = batched(epochs), batched([held_out])
+    stride = settings.accumulation * group.size
+    steps = [plan[first : first + stride] for first in range(0, len(plan), stride)]
+    steps = steps[: settings.max_steps]
     out.mkdir(parents=True, exist_ok=True)
-    losses = _fit(group.spread(model), steps, checks, settings, group, checkpoint)
+    losses = _fit(spread, steps, checks, settings, group, checkpoint)
     weights = {name: group.whole(value) for name, value in saving.learned(model).items()}
     group.close()
     if not group.leads:
@@ -76,7 +82,7 @@ def train(dialogues: Sequence[Dialogue], out: Path, settings: Settings) -> Manif
     facts = {
         "dialogues": len(dialogues),
         "general_dialogues": len(mixed),
-        "examples": len(pairs),
+        "examples": len(epochs[0]),
         "tokens": sum(base.size(pair) for step in steps for batch in step for pair in batch),
         "steps": len(steps),
         "processes": group.size,

@@ -35,7 +35,7 @@ def query(
 ) -> Reading | None:
     """The best result from the hits' tables, taken in turn until one is likely."""
     best = None
-    for table in islice(tables_among(hits, browser), _TABLES):
+    for table in islice(tables_among(hits, browser.tables), _TABLES):
         rows = tuple(hit for hit in hits if hit.source == table.source)
         best = strongest(best, _query(question, table, rows[:1], model))
         if best and best.strength >= LIKELY:
@@ -46,7 +46,7 @@ def query(
 def same_of(reading: Reading, hit: Passage, browser: Browsable) -> Reading | None:
     """A query's result from another hit's table, if that has the same columns."""
     assert isinstance(reading.work, QueryTables)
-    own, table = reading.work.tables[0], next(tables_among([hit], browser), None)
+    own, table = reading.work.tables[0], next(tables_among([hit], browser.tables), None)
     if not table or table.names != own.names:
         return None
     text = reading.work.sql.replace(f'FROM "{table_name(own)}"', f'FROM "{table_name(table)}"')

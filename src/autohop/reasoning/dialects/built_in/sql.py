@@ -15,7 +15,8 @@ _AFTER_SELECTION = re.compile(r" (?:where|group by|order by|limit) ")
 
 def query_prompt(question: str, schema: Schema) -> str:
     def values(field: Field) -> str:
-        return (" to " if field.kind == "date" else "; ").join(field.values) or field.kind
+        shown = (" to " if field.kind == "date" else "; ").join(field.values) or field.kind
+        return shown + "; null" * field.has_blanks
 
     fields = (f'"{each.name}" ({values(each)})' for each in schema.fields)
     table = f"Table: {schema.caption[-80:]} Columns: {' '.join(fields)}"

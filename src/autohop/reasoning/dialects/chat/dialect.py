@@ -128,7 +128,7 @@ class ShortChat(Chat):
     is_chat, is_terse = False, True
 
     def __init__(self, options: DialectOptions) -> None:
-        super().__init__(replace(options, short=True, can_read=False))
+        super().__init__(replace(options, short=True, browser=None))
 
     def _setting(self) -> prompt.Setting:
         return prompt.Setting()
