@@ -1,10 +1,13 @@
 #!/usr/bin/env bash
-# Rebuilds the default model in WORK/model-N, for each round N. Usage: recipe/build.sh DATA WORK
+# Trains a model for one more round, into OUT, and calibrates it. The same command resumes.
+# Usage: recipe/build.sh DATA WORK OUT FLAG..., such as --from built-in --max-steps 430
 set -euo pipefail
-recipe=$(dirname "$0")
-"$recipe/dialogues.sh" "$1" "$2"
-"$recipe/round.sh" "$2" 1 "" --base google/flan-t5-large --rank 8 --encoder-share 0.34 \
-    --learning-rate 9e-4
-"$recipe/round.sh" "$2" 2 "$2/model-1" --learning-rate 7e-4
-autohop calibrate "$2/model-2" "$1"/{everyday,real-files,alike,spreadsheets}/dev "$1/tatqa/dev.json" \
-    --one-index "$1/spreadsheets/dev" --limit 100 --limit 50 --limit 35 --limit 40 --limit 35
+data=$1 work=$2 out=$3
+"$(dirname "$0")/dialogues.sh" "$data" "$work" train
+# On a CPU, two processes of one thread each are quicker than one of two.
+[ -f "$out/autohop.json" ] || OMP_NUM_THREADS=1 torchrun --nproc-per-node 2 \
+    -m autohop train "$work"/train/*.jsonl --out "$out" --precision int8 --compile \
+    --batch-tokens 1000 --accumulation 1 --max-tokens 490 --validation 0 --general 0 \
+    --learning-rate 6e-4 "${@:4}"
+autohop calibrate "$out" "$data"/{everyday,real-files,alike,spreadsheets}/dev "$data/tatqa/dev.json" \
+    --one-index "$data/spreadsheets/dev" --limit 70 --limit 35 --limit 20 --limit 30 --limit 25

@@ -39,9 +39,9 @@ keywords = ("--search", "keyword", "--top-k", 4)
 lines = [
     *made(OFFICE, work / "office0.jsonl", "--corpus", work / "office0-corpus.jsonl", *keywords),
     *made(PEOPLE, work / "people.jsonl"),
-    *some(TABLES, work / "dialogues" / "spreadsheets.jsonl"),
-    *some(ALIKE, work / "dialogues" / "alike.jsonl"),
-    *some(FOLLOW_UPS, work / "dialogues" / "conversation.jsonl", '"only": ["rewrite"]'),
+    *some(TABLES, work / "train" / "spreadsheets.jsonl"),
+    *some(ALIKE, work / "train" / "alike.jsonl"),
+    *some(FOLLOW_UPS, work / "train" / "conversation.jsonl", '"only": ["rewrite"]'),
 ]
 for source in sorted(data.glob("everyday/train/*/source.json")):
     if not json.loads(source.read_bytes())["repo"]:

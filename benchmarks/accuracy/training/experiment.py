@@ -33,8 +33,9 @@ class Experiment:
 
     def dialogues(self, source: str = "*") -> list[Dialogue]:
         """The built-in model's dialogues, shuffled so that the first few are a fair sample."""
-        if not (made := self.out / "dialogues" / "complete").exists():
-            subprocess.run([ROOT / "recipe" / "dialogues.sh", self.data, self.out], check=True)
+        if not (made := self.out / "train" / "complete").exists():
+            script = ROOT / "recipe" / "dialogues.sh"
+            subprocess.run([script, self.data, self.out, "train"], check=True)
             made.touch()
         files = sorted(made.parent.glob(f"{source}.jsonl"))
         every = [dialogue for file in files for dialogue in read_dialogues(file)]
