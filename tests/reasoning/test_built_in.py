@@ -74,10 +74,11 @@ def test_recall_is_marked(office):
     assert "recall" in [step.kind for step in result.steps]
 
 
-def test_the_small_model_follows_hops_and_compares(office):
-    assert ask(QUESTION, office, model="built-in:small").answer == "Harbour Mutual"
+@pytest.mark.parametrize("model", ["built-in", "built-in:small"])
+def test_each_model_follows_hops_and_compares(office, model):
+    assert ask(QUESTION, office, model=model).answer == "Harbour Mutual"
     asked = "Which was founded first, Calder Thermal or Jølsen Elevator?"
-    result = ask(asked, office, model="built-in:small")
+    result = ask(asked, office, model=model)
     assert (result.answer, result.usage.searches) == ("Jølsen Elevator", 3)
 
 

@@ -15,7 +15,7 @@ from autohop.reasoning.trace import Trace
 from autohop.text import words
 
 _PLAN_TOKENS = 64
-_SPLIT = 0.3
+_SPLIT = 0.4
 """Below an even chance, since the whole question is read too, and the surer answer kept."""
 _LOOK = 0.5
 _REWRITE = 0.1
