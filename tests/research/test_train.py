@@ -237,6 +237,8 @@ def test_a_further_round_leaves_out_what_the_model_knows():
     new = replace(PLANS, look="outline Zorbly handbook")
     further = Settings(start="first", general=0, keep_known=0, **ONE_BATCH)
     assert known > 1 == train([PLANS, new], Path("second"), further).training["examples"]
+    with pytest.raises(AutohopError, match="already gets every example right"):
+        train([PLANS], Path("third"), further)
 
 
 def test_each_epoch_shows_other_passages_and_batches_mix_short_and_long_replies():

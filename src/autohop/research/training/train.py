@@ -67,6 +67,8 @@ def train(dialogues: Sequence[Dialogue], out: Path, settings: Settings) -> Manif
     if settings.keep_known < 1:
         chances = partial(group.chances, spread.eval())
         epochs = [harder(batched([each]), chances, settings) for each in epochs]
+        if not any(epochs):
+            raise AutohopError("the model already gets every example right: raise --keep-known")
     if settings.compile:
         compile_blocks(model, partial(group.loss, model), base.is_causal)
     plan, checks = batched(epochs), batched([held_out])
