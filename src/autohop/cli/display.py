@@ -10,12 +10,12 @@ from rich.console import Console
 from rich.text import Text
 
 from autohop.documents.passage import Passage
-from autohop.grounding.answers import is_verdict
 from autohop.reasoning.trace import Answer
 from autohop.reasoning.wording import (
     assurance,
     caveat,
     headline,
+    may_quote,
     near,
     only_cited,
     place,
@@ -44,7 +44,7 @@ def print_answer(answer: Answer) -> None:
         say(console, f"({caveat(answer)})", "yellow")
     if answer.citations:
         say(console, "" if answer.answer else "\nEvidence so far:")
-    shown = headline(answer) if answer.form == "quoted" or is_verdict(answer.answer or "") else None
+    shown = headline(answer) if may_quote(answer) else None
     quoted = [each for each in answer.citations if shown and one_line(each.quote) in shown]
     for number, citation in enumerate((c for c in answer.citations if c not in quoted), 1):
         say(console, f'[{number}] "{shorten(citation.quote, _LONGEST_QUOTE)}"')

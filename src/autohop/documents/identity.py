@@ -95,15 +95,18 @@ def _is_dateline(line: str, mention: Mention) -> bool:
 
 
 def _lines(passages: Iterable[Passage]) -> Iterator[str]:
-    """The headings and lines. One whose first sentence has a date ends there."""
     above: list[str] = []
     for passage in passages:
         headings = passage.heading.split(" > ")
         lines = [*(each for each in headings if each not in above), *passage.text.split("\n")]
-        for line in (each.strip()[:_LINE_CHARS] for each in lines):
-            end = next((end for _, end in sentences(line)), 0)
-            yield from filter(None, [line[:end] if find_dates(line[:end]) else line])
+        yield from (_dated_start(line.strip()[:_LINE_CHARS]) for line in lines if line.strip())
         above = headings
+
+
+def _dated_start(line: str) -> str:
+    """The line's first sentence if that has a date, or else the whole line."""
+    first = line[: next((end for _, end in sentences(line)), 0)]
+    return first if first != line and find_dates(first) else line
 
 
 def _first(text: str) -> Date:

@@ -33,8 +33,8 @@ class Schema:
     @staticmethod
     def of(table: Table, question: str) -> "Schema":
         """A wide table keeps its first columns and those that the question touches."""
-        asked = stems(question)
-        fields = [_field(table, each, asked) for each in table.columns]
+        asked, rows = stems(question), len(table.counted)
+        fields = [_field(each, table.values(each), rows, asked) for each in table.columns]
         ranked = sorted(fields, key=lambda f: not asked & stems(" ".join((f.name, *f.values))))
         return Schema(table.caption, tuple(f for f in fields if f in ranked[:_MOST_COLUMNS]))
 
@@ -56,9 +56,8 @@ def tables_among(
                 yield table
 
 
-def _field(table: Table, column: Column, asked: set[str]) -> Field:
-    values = table.values(column)
-    has_blanks = len(values) < len(table.counted)
+def _field(column: Column, values: Sequence[object], rows: int, asked: set[str]) -> Field:
+    has_blanks = len(values) < rows
     return Field(column.name, column.kind, _values(column.kind, values, asked), has_blanks)
 
 

@@ -32,6 +32,11 @@ def headline(result: Answer) -> str:
     return said or _NO_ANSWER.get(result.stop_reason) or f"No answer: {result.error}"
 
 
+def may_quote(result: Answer) -> bool:
+    """Whether the headline may have the documents' own sentences."""
+    return result.form == "quoted" or is_verdict(result.answer or "")
+
+
 def is_unsure(result: Answer) -> bool:
     return not result.grounded and result.confidence is not None
 
@@ -94,7 +99,7 @@ def near(source: str) -> str:
 def markdown(result: Answer) -> str:
     """A model's prose keeps its lists and emphasis, but can't bring a link, a picture or HTML."""
     parts = [re.sub(r"[\\<]|(?<=\])[(:]", r"\\\g<0>", headline(result))]
-    if result.form == "quoted" or is_verdict(result.answer or ""):
+    if may_quote(result):
         parts = [escaped(headline(result)).replace("\n", "  \n")]
     parts += [assurance(result)] if result.grounded and result.confidence is not None else []
     parts += [f"*{caveat(result)}*"] if caveat(result) else []

@@ -3,7 +3,7 @@
 import math
 import time
 import weakref
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
@@ -60,16 +60,6 @@ class T5Model:
 
     def count_tokens(self, text: str) -> int:
         return len(self._tokens(text))
-
-    def likelihoods(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        """For each prompt and reply, the chance that the model writes just that."""
-        scored = self._translator.result().score_batch(
-            [[*self._tokens(prompt), "</s>"] for prompt, _ in pairs],
-            [self._tokens(reply) for _, reply in pairs],
-            max_batch_size=4,
-            max_input_length=0,
-        )
-        return [math.exp(sum(each.log_probs)) for each in scored]
 
     def stream(self, request: Request) -> Generator[str, None, Reply]:
         prompt = flatten(request.messages)

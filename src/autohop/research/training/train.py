@@ -56,8 +56,9 @@ def train(dialogues: Sequence[Dialogue], out: Path, settings: Settings) -> Manif
             "left out %d dialogues that are too long, or have a note with no quotation", unfit
         )
     mixed = general(math.ceil(settings.general * len(own)) if start else 0, settings.seed)
-    later = (base.encode([*own, *mixed], epoch) for epoch in range(1, settings.epochs))
-    epochs = [pairs + base.encode(mixed), *later]
+    epochs = [pairs + base.encode(mixed)]
+    for epoch in range(1, settings.epochs):
+        epochs.append(epochs[0] if base.is_causal else base.encode([*own, *mixed], epoch))
     batched = partial(batches, size=base.size, room=settings.batch_tokens, seed=settings.seed)
 
     torch.manual_seed(settings.seed)
