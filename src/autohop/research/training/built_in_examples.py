@@ -31,7 +31,7 @@ _ROOMS = (600, 1100, ROOM, ROOM)
 """Characters of passages in a reading. Half are short, since each costs as much as it holds."""
 _WITHHELD = 0.25
 _SHUFFLED = 0.25
-_ONE_HOP_PLANS = 0.35
+_ONE_HOP_PLANS = 0.8
 _CHOSEN = 0.05
 _ALIKE = 0.45
 """The share of its words that a passage has in common with one that looks like it."""
