@@ -46,6 +46,26 @@ def test_a_date_in_any_spelling(spelling):
         ("po.md", "Raised on 6 Jan 2026. Send us rods.\n\nDeliver by: 30 Jan 2026", "2026-01-06"),
         ("invoice 2099.txt", "Words.", ""),
         ("20260309X41.txt", "Words.", ""),
+        ("bill.txt", "Due date: 8 April 2025\nInvoice date: 9 March 2025", "2025-03-09"),
+        ("bill.txt", "Due: 8 April 2025   Issued: 9 March 2025", "2025-03-09"),
+        ("bill.txt", "Ordered: 2 March 2025\nDate: 9 March 2025", "2025-03-09"),
+        ("bill.txt", "Date: 09/03/2025\nDue: 23/03/2025", "2025-03-09"),
+        ("bill.txt", "Date: 09/03/2025\nDue: 09/23/2025", "2025-09-03"),
+        ("bill.txt", "Date: 14/02/26", "2026-02-14"),
+        ("bill.txt", "Sort code: 14-02-26", ""),
+        ("quote.txt", "Valid until 28 February 2026", ""),
+        ("Invoice 2019.txt", "Invoice No: 2019\nDate: 14 February 2026", "2026-02-14"),
+        ("INV-2026-07.txt", "Invoice # INV-2026-07\nDate: 14 February 2026", "2026-02-14"),
+        ("Budget 2027.txt", "Date: 14 November 2026", "2027"),
+        ("letter.txt", "A line of an address\n" * 14 + "9 March 2026\nDear Ann", "2026-03-09"),
+        (
+            "lease.txt",
+            "This Lease is made on the 3rd day of June 2024 between Ann Tolliver and Jon Vale.\n"
+            "Expiry date: 2 June 2027",
+            "2024-06-03",
+        ),
+        ("jobs.json", '[{"id": 1, "on": "2026-03-09"}, {"id": 2, "on": "2026-04-01"}]', ""),
+        ("jobs.csv", "Job,Done\nRoof,2026-03-09\nDoor,2026-04-01\n", ""),
     ],
 )
 def test_a_documents_date(passages, path, text, date):

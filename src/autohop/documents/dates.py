@@ -22,7 +22,7 @@ _SPELLINGS = [
         rf"{_YEAR}[年년] ?(?P<month>\d\d?)[月월](?: ?{_DAY}[日일])?",
         r"(?<![^\W_])(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)(?![^\W_T])",
         rf"{_DAY}(?P<gap>[._/-])(?P<either>\d\d?)(?P=gap){_YEAR}",
-        rf"{_DAY}(?: of |{_GAP}){_MONTH}{_GAP}{_YEAR}",
+        rf"{_DAY}(?:(?: day)? of |{_GAP}){_MONTH}{_GAP}{_YEAR}",
         rf"{_MONTH}{_GAP}{_DAY}(?: ?[-–] ?\d\d?)?{_GAP}{_YEAR}",
         rf"{_MONTH}(?: of |{_GAP}){_YEAR}",
         rf"{_YEAR}{_GAP}{_MONTH}(?:{_GAP}{_DAY}|(?! [^\W\d_]))",

@@ -4,40 +4,57 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
-from itertools import groupby, islice
+from itertools import groupby, islice, takewhile
 from pathlib import PurePosixPath
 
-from autohop.documents.dates import Date, Mention, find_dates
+from autohop.documents.dates import MONTHS, Date, Mention, find_dates
 from autohop.documents.passage import Passage
 from autohop.text import sentences, words
 
 _FIRST_LINES = 12
+_LETTERHEAD_LINES = 30
+_LETTERHEAD_CHARS = 60
 _COMPARED_LINES = 200
 _LINE_CHARS = 160
 _LABEL_WORDS = 8
 _RECENT_YEARS = 10
 _MAIL_DATE = re.compile(r"^(?:From|To): .*\n(?:\w+: .*\n)*?Date: (.*)", re.MULTILINE)
+_OWN = re.compile(r"\W*dated?\W*$|this\b.*\b(?:made|dated|entered into)\b", re.IGNORECASE)
+"""What stands before the document's own date: a bare label, or the opening of a contract."""
+_OTHER = re.compile(
+    r"\b(?:due|until|by\W*$|next|expir|ends?\b|deadline|renewal|birth)", re.IGNORECASE
+)
+"""What stands before a date that the document only speaks of."""
+_REFERENCE = re.compile(r"(?:\b(?:no|number)\b|#)[.: ]*[a-z-]*(\d{4}[\d-]*)", re.IGNORECASE)
+_SHORT_YEAR = re.compile(r"(date\W+\d\d?([./-])\w{1,3}\2)(?=[0-3]\d\b)", re.IGNORECASE)
+_IN_FIGURES = re.compile(r"\b(\d\d?)[/-](\d\d?)[/-]\d{4}\b")
 
 
 def identified(passages: Sequence[Passage], path: str) -> list[Passage]:
     """A file's passages with its `path` and its date. Each message in a mailbox has its own."""
-    named, is_mailbox = _date_in_path(path), path.lower().endswith(".mbox")
+    is_mailbox = path.lower().endswith(".mbox")
     result = []
     for _, run in groupby(passages, lambda each: is_mailbox and each.location.partition(",")[0]):
         own = list(run)
-        dated = _date_of(own, named, _short_date(path)).iso
+        dated = _date_of(own, path).iso
         result += [replace(passage, path=path, date=dated) for passage in own]
     return result
 
 
-def _date_of(passages: Sequence[Passage], named: Date, guessed: Date) -> Date:
+def _date_of(passages: Sequence[Passage], path: str) -> Date:
     """A mail's header outranks the name, and the name outranks the first lines."""
     if (header := _MAIL_DATE.search(passages[0].text)) and (sent := _first(header[1])).year:
         return sent
-    stated = _date_in_opening(passages)
-    if named.year:
+    lines = list(islice(_lines(passages), _COMPARED_LINES))
+    opening = [*_opening(lines), *_lines(p for p in passages if p.location == "page header")]
+    stated, title = _stated(opening, lines), passages[0].title
+    # "Invoice 2019" has no year in its name if that is the invoice's number.
+    for reference in _REFERENCE.findall("\n".join(opening)) if stated.year else ():
+        path, title = path.replace(reference, ""), title.replace(reference, "")
+    stated = titled.filled_from(stated) if (titled := _first(title)).year else stated
+    if (named := _date_in_path(path)).year:
         return named.filled_from(stated)
-    return stated if stated.year else guessed
+    return stated if stated.year else _short_date(path)
 
 
 def _date_in_path(path: str) -> Date:
@@ -69,23 +86,46 @@ def _short_date(path: str) -> Date:
     return Date()
 
 
-def _date_in_opening(passages: Sequence[Passage]) -> Date:
-    """The title's date, or that of a first line which does little but state one.
+def _opening(lines: Sequence[str]) -> Sequence[str]:
+    """The first lines, and more while they are as short as those of a letterhead."""
+    short = takewhile(lambda line: len(line) < _LETTERHEAD_CHARS, lines[:_LETTERHEAD_LINES])
+    return lines[: max(len(list(short)), _FIRST_LINES)]
 
-    A line that comes again with other dates is an entry of a log or a row of a table.
+
+def _stated(opening: Sequence[str], lines: Sequence[str]) -> Date:
+    """The date that is labelled as the document's, or else the first on a line of its own.
+
+    A label that comes again with other dates is that of a log's entries or of a table's column.
     """
-    titled = _first(passages[0].title)
-    lines = list(islice(_lines(passages), _COMPARED_LINES))
-    for line in lines[:_FIRST_LINES]:
-        mention = next((m for m in find_dates(line) if m.date.year and m.readings[0].month), None)
-        if not mention or not _is_dateline(line, mention):
-            continue
-        label = line[: mention.start]
-        others = (find_dates(each)[:1] for each in lines if each.startswith(label))
-        series = {m.readings for found in others for m in found if m.start == mention.start}
-        if len({each for each in series if each[0].month}) == 1:
-            return titled.filled_from(mention.date) if titled.year else mention.date
-    return titled
+    found = [
+        (label, mention)
+        for line in opening
+        for label, mention in _labelled(line)
+        if (_OWN.match(label) or _is_dateline(line, mention)) and not _OTHER.search(label)
+    ]
+    for label, mention in sorted(found, key=lambda each: not _OWN.match(each[0])):
+        others = (each for line in lines if label in line for each in _labelled(line))
+        if all(other.readings == mention.readings for same, other in others if same == label):
+            return _settled(mention, lines)
+    return Date()
+
+
+def _labelled(line: str) -> Iterator[tuple[str, Mention]]:
+    """Each date with a month and a year, after the words of its own field that lead up to it."""
+    start = 0
+    for mention in find_dates(line):
+        if mention.date.year and mention.readings[0].month:
+            yield line[start : mention.start].rpartition("; ")[2], mention
+            start = mention.end
+
+
+def _settled(mention: Mention, lines: Sequence[str]) -> Date:
+    """03/09/2026 in the order of day and month that the document's other dates show."""
+    pairs = _IN_FIGURES.findall("\n".join(lines))
+    orders = {at for pair in pairs for at, number in enumerate(pair) if int(number) > len(MONTHS)}
+    return (
+        mention.readings[orders.pop()] if len(orders) == 1 < len(mention.readings) else mention.date
+    )
 
 
 def _is_dateline(line: str, mention: Mention) -> bool:
@@ -97,8 +137,8 @@ def _is_dateline(line: str, mention: Mention) -> bool:
 def _lines(passages: Iterable[Passage]) -> Iterator[str]:
     above: list[str] = []
     for passage in passages:
-        headings = passage.heading.split(" > ")
-        lines = [*(each for each in headings if each not in above), *passage.text.split("\n")]
+        headings, text = passage.heading.split(" > "), _SHORT_YEAR.sub(r"\g<1>20", passage.text)
+        lines = [*(each for each in headings if each not in above), *text.split("\n")]
         yield from (_dated_start(line.strip()[:_LINE_CHARS]) for line in lines if line.strip())
         above = headings
 
