@@ -12,9 +12,13 @@ from lxml import etree
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 from openpyxl.comments import Comment
-from openpyxl.styles import Font
+from openpyxl.styles import Alignment, Font
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
+from pptx.util import Pt
 from support import samples
 
+from autohop.documents.identity import identified
 from autohop.documents.tables.number_formats import shown
 
 W = f'xmlns:w="{docx.oxml.ns.nsmap["w"]}"'
@@ -237,3 +241,97 @@ def test_marks_numbers_and_equations_on_a_slide(read):
     alternatives = etree.SubElement(shapes.element, "{mc}AlternateContent")
     etree.SubElement(alternatives, "{mc}Choice").append(box)
     assert read.texts("a.pptx", samples.saved(deck.save)) == ["b) $250¹\n\nc) A= 3²/(n+1)"]
+
+
+def test_a_label_that_is_centred_across_cells_is_over_each_of_them(read):
+    book = openpyxl.Workbook()
+    months = ["Jan", "Feb", "Mar", "Apr", "May", "Jun"]
+    for row in [None, "Q1", None, None, "Q2"], [None, *months], ["Receipts", *range(51, 57)]:
+        book.active.append(row)
+    for cell in book.active["B1:G1"][0]:
+        cell.alignment = Alignment(horizontal="centerContinuous")
+    assert "Q1 Mar: 53; Q2 Apr: 54" in read.texts("a.xlsx", samples.saved(book.save))[-1]
+
+
+@pytest.mark.parametrize(("job", "label"), [("Doors", "Quillon, Doors"), ("Desks", "Desks")])
+def test_indented_labels_that_repeat_say_whose_they_are(read, job, label):
+    book = openpyxl.Workbook()
+    for row in ["Job", "Net"], ["Tolliver", 40], ["Doors", 40], ["Quillon", 70], [job, 70]:
+        book.active.append(row)
+    book.active["A3"].alignment = book.active["A5"].alignment = Alignment(indent=1)
+    assert read.texts("a.xlsx", samples.saved(book.save))[-2:] == [
+        "Job: Quillon; Net: 70",
+        f"Job: {label}; Net: 70",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (
+            ["Item\t\tQty\tSum", "Desk\t1\t\t£310", "Van\t\t\t£45", "Door\t4\t£560", "Total\t£915"],
+            ["Item: Desk; Qty: 1; Sum: £310", "Item: Van £45", "Item: Door; Qty: 4; Sum: £560"],
+        ),
+        (["\t2024\t2025", "Sales\t390\t432"], ["Sales; 2024: 390; 2025: 432"]),
+        (["Net\tVAT\tGross", "Desk\t10\t2\t12", "Book\t5\t5"], ["Net VAT Gross\n\nDesk 10 2 12"]),
+        (["To:\tAnn\tRef:\tA", "From:\tJon\tPages:\t2"], ["To: Ann Ref: A\n\nFrom: Jon Pages: 2"]),
+    ],
+)
+def test_a_table_that_is_typed_with_tabs(read, lines, expected):
+    assert "|".join(read.texts("a.docx", samples.word(*lines))).startswith("|".join(expected))
+
+
+def test_boxes_of_text_side_by_side_keep_their_lines(read):
+    document = docx.Document()
+    left, right = document.add_table(1, 2).rows[0].cells
+    left.text, right.text = "Bill to:\nTolliver Bakery", "Invoice no: 1041\nTerms: 30 days"
+    assert read.texts("a.docx", samples.saved(document.save)) == [f"{left.text}\n\n{right.text}"]
+
+
+@pytest.mark.parametrize(
+    ("header", "heading", "name"),
+    [
+        ("Quotation for Marrowby School", "", "a > Quotation for Marrowby School, 12 January 2026"),
+        ("Quotation for Marrowby School", "Bookcases", "a > Bookcases, 12 January 2026"),
+        ("Draft", "", "a, 12 January 2026"),
+    ],
+)
+def test_a_page_header_names_and_dates_a_letter(read, header, heading, name):
+    document = docx.Document()
+    for line in header, "Date: 12 January 2026":
+        document.sections[0].header.add_paragraph(line)
+    document.add_heading(heading, 0)
+    for _ in range(12):
+        document.add_paragraph(
+            "We thank you for your enquiry, and are glad to give our prices below."
+        )
+    read("a.docx", samples.saved(document.save))
+    assert identified(read.passages, "a.docx")[0].document == name
+
+
+def test_a_bold_name_under_a_letter_is_no_heading(read):
+    xml = f"<w:p>{run('Odile Wrenfield', '<w:b/>')}</w:p><w:p>{run('Director')}</w:p>"
+    content = samples.word("We accept.", "Yours sincerely,", xml=xml)
+    assert read.texts("a.docx", content)[0].endswith("sincerely,\n\nOdile Wrenfield\n\nDirector")
+
+
+def test_a_decks_title_typed_titles_axes_and_hidden_slides(read):
+    deck, figures = pptx.Presentation(), CategoryChartData()
+    cover, sales, old = (deck.slides.add_slide(deck.slide_layouts[n]) for n in (0, 6, 5))
+    cover.shapes.title.text, old.shapes.title.text = "Bank review", "Old forecast"
+    old.element.set("show", "0")
+    for top, text, size in (500, "Before returns", 12), (0, "Sales", 32):
+        frame = sales.shapes.add_textbox(0, top, 99, 99).text_frame
+        frame.text = text
+        frame.paragraphs[0].runs[0].font.size = Pt(size)
+    figures.categories = ["May"]
+    figures.add_series("Doors", [12])
+    chart = sales.shapes.add_chart(XL_CHART_TYPE.LINE, 0, 200, 99, 99, figures).chart
+    chart.category_axis.axis_title.text_frame.text = "Month"
+    chart.value_axis.axis_title.text_frame.text = "£ thousands"
+    read("a.pptx", samples.saved(deck.save))
+    assert [(each.caption, each.text) for each in read.passages[1:]] == [
+        ("Bank review > Sales", "Month: May; Doors (£ thousands): 12"),
+        ("Bank review > Sales", "Before returns"),
+    ]
+    assert read.gaps == ("slide 3: it is hidden, and so left out",)

@@ -212,7 +212,9 @@ def _holds_data(element: Element) -> bool:
     """Whether a table is more than the layout of an old page or an e-mail."""
     inner = element.xpath(".//table | .//h1 | .//h2 | .//h3 | .//blockquote[@type]")
     is_wide = any(len(list(row.iter("td", "th"))) > 1 for row in element.iter("tr"))
-    return is_wide and not inner and element.get("role") != "presentation"
+    # Boxes of text side by side, such as an address and an invoice's details.
+    is_boxes = element.xpath("count(.//tr) = 1 and .//td[last()][p[2] or .//br] and not(.//output)")
+    return is_wide and not (inner or is_boxes) and element.get("role") != "presentation"
 
 
 def _table(element: Element, page: _Page) -> Iterator[Block]:

@@ -76,17 +76,24 @@ def chart(space: Element) -> list[list[Row]]:
     """A table for each set of series that share their categories, under the chart's title."""
     titles = space.findall("{*}chart/{*}title")
     caption = [row_of([" ".join(paragraphs(title))]) for title in titles]
-    tables: dict[tuple[tuple[int, str], ...], list[tuple[str, dict[int, str]]]] = {}
+    axes = {
+        attribute(title.getparent().find("{*}axId")): " ".join(paragraphs(title))
+        for title in space.iterfind("{*}chart/{*}plotArea/*/{*}title")
+    }
+    tables: dict[tuple[str, *tuple[tuple[int, str], ...]], list[tuple[str, dict[int, str]]]] = {}
     for series in space.iter("{*}ser"):
         parts = {name(part): _points(part) for part in series}
         categories = parts.get("cat") or parts.get("xVal") or {}
         label = " ".join(parts.get("tx", {}).values()) or series.findtext("{*}tx/{*}v") or ""
+        ids = [attribute(each) for each in series.getparent().iterfind("{*}axId")]
+        across, up, *_ = [*(axes.get(id, "") for id in ids), "", ""]
+        label = f"{label} ({up})" if label and up and up != label else label or up
         if values := parts.get("val") or parts.get("yVal"):
-            tables.setdefault(tuple(categories.items()), []).append((label, values))
+            tables.setdefault((across, *categories.items()), []).append((label, values))
     found = []
-    for labels, columns in tables.items():
+    for (across, *labels), columns in tables.items():
         names = dict(labels)
-        rows = [row_of(["", *(label for label, _ in columns)], is_header=True)]
+        rows = [row_of([across, *(label for label, _ in columns)], is_header=True)]
         for at in sorted({at for _, values in columns for at in values}):
             rows.append(row_of([names.get(at, ""), *(each.get(at, "") for _, each in columns)]))
         found.append([*caption, *rows])

@@ -5,16 +5,19 @@ from dataclasses import replace
 from zipfile import ZipFile
 
 from autohop.documents import limits
-from autohop.documents.document import Block, Gap, Heading, Paragraph
+from autohop.documents.document import Block, Gap, Heading, Paragraph, Title
 from autohop.documents.readers import office
 from autohop.documents.readers.markup import Element, attribute, name, xml
 from autohop.documents.readers.pictures import Pictures
 from autohop.documents.readers.slide_order import Placed, in_order
 from autohop.documents.tables import grid
+from autohop.documents.tables.captions import is_title
 from autohop.documents.tables.cells import BLANK, Cell, Row
 
 _TRUE = ("1", "true")
 _TITLES = ("title", "ctrTitle")
+_USUAL_SIZE = 1800
+"""In hundredths of a point."""
 
 
 def read(data: bytes) -> Iterator[Block]:
@@ -30,6 +33,10 @@ def read(data: bytes) -> Iterator[Block]:
             yield Gap(f"{place} is missing")
             continue
         slide = _Slide(package, part, place)
+        if slide.is_hidden:
+            yield Gap(f"{place}: it is hidden, and so left out")
+            continue
+        yield from map(Title, slide.texts("ctrTitle") if number == 1 else ())
         yield from slide.blocks(pictures)
         for footer in slide.texts("ftr"):
             footers.setdefault(footer, place)
@@ -45,6 +52,7 @@ class _Slide:
         masters = (office.related(package, each, "slideMaster").values() for each in layouts)
         self._layouts = [*layouts, *(master for found in masters for master in found)]
         self._root = xml(package.read(part))
+        self.is_hidden = self._root.get("show") in ("0", "false")
         self._shapes = list(self._placed(self._root.find("{*}cSld/{*}spTree")))
 
     def texts(self, *roles: str) -> list[str]:
@@ -52,6 +60,7 @@ class _Slide:
 
     def blocks(self, pictures: Pictures) -> Iterator[Block]:
         title = [each for each in self._shapes if _role(each.shape) in _TITLES][:1]
+        title = title or _typed_title([each for each in self._shapes if each.text])
         yield Heading(1, "".join(each.text for each in title), self._place)
         body = [e for e in self._shapes if _role(e.shape) not in ("ftr", "dt", "sldNum")]
         drawn = [e for e in body if not e.text and name(e.shape) != "graphicFrame"]
@@ -124,6 +133,16 @@ class _Slide:
                 yield Gap(f"{place}: a kind of chart that can't be read")
         else:
             yield Gap(f"{place}: an embedded object can't be read")
+
+
+def _typed_title(shapes: list[Placed]) -> list[Placed]:
+    """The topmost box, if it has a line of words in larger letters than any other."""
+    shapes = sorted(shapes, key=lambda each: each.corner[::-1])
+    sizes = [int(each.font[0] or _USUAL_SIZE) for each in shapes]
+    if len(shapes) < 2 or sizes[0] <= max(sizes[1:]):
+        return []
+    first, *others = office.paragraphs(shapes[0].shape)
+    return shapes[:1] if first[0].isalpha() and is_title(first) and not others else []
 
 
 def _role(shape: Element) -> str:

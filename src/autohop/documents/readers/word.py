@@ -10,12 +10,14 @@ import mammoth
 from lxml import etree
 
 from autohop.documents import formats, limits
+from autohop.documents.dates import find_dates
 from autohop.documents.document import Block, Gap, Heading, Paragraph, Title
 from autohop.documents.readers import html, markup, office, word_headings
 from autohop.documents.readers.markup import Element, attribute, xml
 from autohop.documents.readers.pictures import Picture, Pictures
 from autohop.documents.readers.word_shown import INSERT, Rewriter
 from autohop.documents.readers.word_styles import Numbering, Styles
+from autohop.documents.tables.captions import is_title
 from autohop.text import one_line
 
 _STYLES = "\n".join(
@@ -83,7 +85,9 @@ def read(data: bytes) -> Iterator[Block]:
         _repacked(package, texts), style_map=_STYLES, include_embedded_style_map=False
     )
     yield from (Gap(m.message) for m in page.messages if not _LOSES_NOTHING.match(m.message))
+    opening: Block = None
     for block in html.from_markup(_NOTES.sub("", page.value)):
+        opening = opening or (block if block and block.text.strip() else None)
         yield from expanded(block)
     yield Heading(1, "")
     lines = {_text(p): markup.name(root) for root in running.values() for p in root.iter("{*}p")}
@@ -94,7 +98,15 @@ def read(data: bytes) -> Iterator[Block]:
             or (len(text) > 5 and text.isdecimal())
         ):
             place = "page header" if part == "hdr" else "page footer"
-            yield from expanded(Paragraph(_PAGE_OF.sub("", text), place))
+            text = _PAGE_OF.sub("", text)
+            if part == "hdr" and not isinstance(opening, Heading) and _could_be_title(text):
+                yield Title(text)
+            yield from expanded(Paragraph(text, place))
+
+
+def _could_be_title(line: str) -> bool:
+    """A word or two are a mark such as "Draft", and a date may be only the template's."""
+    return is_title(line) and len(line.split()) > 2 and INSERT not in line and not find_dates(line)
 
 
 def _inserted(data: bytes) -> Iterator[Block]:

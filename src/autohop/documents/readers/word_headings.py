@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container
 from dataclasses import dataclass
+from itertools import pairwise
 
 from autohop.documents.readers.markup import Element, attribute, name
 from autohop.documents.readers.word_styles import Styles, is_on
@@ -12,6 +13,7 @@ _BELOW_STYLES = 11
 """The Title style has level 1, and the nine heading styles follow."""
 _LARGER = 1.15
 _LONGEST = 100
+_CLOSING_LINES = 4
 _NUMBER = re.compile(r"(?:\d+\.)*\d+\.?(?=\s)")
 _FACT = re.compile(r":\s*\S*\d|[$£€¥]\s?\d|@|://|\t.*\t")
 _LIST_ITEM = re.compile(r"[-•☐☒]")
@@ -60,7 +62,11 @@ def levels(
                 styled[paragraph] = level
         elif stands_out and look.is_brief and look.size >= body - 2 and _is_free(paragraph, styles):
             seen[paragraph] = look
-    seen = {paragraph: look for paragraph, look in seen.items() if paragraph not in bulleted}
+    # A name under "Yours sincerely," heads nothing.
+    signed = [
+        p for above, p in pairwise([*looks][-_CLOSING_LINES:]) if looks[above].text[-1] == ","
+    ]
+    seen = {p: look for p, look in seen.items() if p not in bulleted and p not in signed}
     ranks = sorted({look.rank for look in seen.values()})
     found = {p: min(_BELOW_STYLES + ranks.index(look.rank), DEEPEST) for p, look in seen.items()}
     first = next(iter(looks), None)

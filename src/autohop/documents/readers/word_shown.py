@@ -7,7 +7,7 @@ from zipfile import ZipFile
 
 from lxml import etree
 
-from autohop.documents.readers import equations, office, word_fields, word_headings
+from autohop.documents.readers import equations, office, word_fields, word_headings, word_tabs
 from autohop.documents.readers.markup import Element, attribute, xml
 from autohop.documents.readers.pictures import Picture
 from autohop.documents.readers.word_styles import BULLET, Numbering, Styles, is_on
@@ -61,6 +61,9 @@ class Rewriter:
             self._control(control)
         for run, is_prompt in list(word_fields.filled_runs(self._root)):
             self._field(run, is_prompt)
+        for body in self._all("body"):
+            for typed in word_tabs.tables(body):
+                self._tabulate(typed)
         labels = {paragraph: self._number(paragraph, numbering) for paragraph in self._all("p")}
         self._restyle(labels)
         for table in self._all("tbl"):
@@ -185,6 +188,13 @@ class Rewriter:
             paragraph.insert(paragraph.find("{*}pPr") is not None, run)
             self._set(run, "rPr", self._new("b"))  # Or a bold paragraph would no longer be so.
         return label
+
+    def _tabulate(self, typed: word_tabs.Typed) -> None:
+        next(iter(typed)).addprevious(table := self._new("tbl"))
+        for paragraph, cells in typed.items():
+            table.append(self._new("tr", *(self._new("tc", cell) for cell in cells)))
+            paragraph.getparent().remove(paragraph)
+        etree.strip_elements(table, "{*}pPr")  # A heading in a cell would undo the table.
 
     def _table(self, table: Element) -> None:
         """Make bold, which mammoth keeps, what is shaded or set off by the table's style."""

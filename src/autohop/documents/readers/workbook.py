@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date, time, timedelta
+from itertools import pairwise
 from typing import Any
 from zipfile import ZipFile
 
@@ -108,6 +109,9 @@ def _sheet(source: Any, unsaved: tuple[object, ...], package: ZipFile) -> Sheet:
     sheet, book, uncalculated = Sheet(source.title), source.parent, []
     parser: Any = _Parser(source)
     styles = [_style(book, style) for style in book._cell_styles]
+    looks = [book._alignments[style.alignmentId] for style in book._cell_styles]
+    centred = {id for id, look in enumerate(looks) if look.horizontal == "centerContinuous"}
+    indents: dict[int, tuple[int, float]] = {}
     for number, cells in parser.parse():
         row: dict[int, Cell] = {}
         for cell in cells:
@@ -118,7 +122,12 @@ def _sheet(source: Any, unsaved: tuple[object, ...], package: ZipFile) -> Sheet:
                 code, font = styles[cell["style_id"]]
                 own = _cell(cell["value"], code, font, book.epoch)
                 row[cell["column"] - 1] = replace(own, is_sum=True) if cell["is_sum"] else own
-        if any(cell.text for cell in row.values()):
+        across = [e["column"] - 1 for e in cells if e["style_id"] in centred]
+        for left, column in pairwise(across):  # A label that is centred across cells looks merged.
+            if column == left + 1 and row.get(left, BLANK).kind in ("text", "year", "date"):
+                row.setdefault(column, row[left])
+        if first := next((e for e in cells if row.get(e["column"] - 1, BLANK).text), None):
+            indents[number] = first["column"] - 1, looks[first["style_id"]].indent
             sheet.rows[number] = [row.get(i, BLANK) for i in range(max(row) + 1)]
         elif faults := [cell.fault for cell in row.values() if cell.fault and not cell.is_sum]:
             sheet.unread[number] = faults[0]
@@ -128,6 +137,8 @@ def _sheet(source: Any, unsaved: tuple[object, ...], package: ZipFile) -> Sheet:
         )
     _merge(sheet.rows, parser.merged_cells.mergeCell if parser.merged_cells else ())
     _hide(sheet, parser)
+    if any(indent for _, indent in indents.values()):
+        _qualify(sheet.rows, indents)
     sheet.notes = list(_notes(package, source._worksheet_path, parser))
     return sheet
 
@@ -176,6 +187,28 @@ def _merge(rows: dict[int, list[Cell]], ranges: Any) -> None:
                 if row := rows.get(number):
                     row += [BLANK] * (end - len(row))
                     row[start:end] = [cell] * (end - start)
+
+
+def _qualify(rows: dict[int, list[Cell]], indents: dict[int, tuple[int, float]]) -> None:
+    """Where indented labels repeat, as in a pivot table, each gets those that it is under.
+
+    `indents` has the column of each row's label, and its indent. A label with no figures is a
+    header or a section, which any table may have.
+    """
+    whole: dict[int, str] = {}
+    above: dict[tuple[int, float], str] = {}
+    for number, row in rows.items():
+        column, _ = level = indents[number]
+        above = {at: text for at, text in above.items() if at[0] == column and at < level}
+        if above and row[column].kind == "text":
+            whole[number] = ", ".join([*above.values(), row[column].text])
+        if any(cell.kind == "number" for cell in row[column + 1 :]):
+            above[level] = row[column].text
+    if len({rows[number][indents[number][0]].text for number in whole}) < len({*whole.values()}):
+        for number, text in whole.items():
+            label = rows[number][indents[number][0]]
+            longer = replace(label, text=text)
+            rows[number] = [longer if cell is label else cell for cell in rows[number]]
 
 
 def _hide(sheet: Sheet, parser: Any) -> None:
