@@ -49,6 +49,12 @@ _NOT_AN_END = re.compile(
     r"(?:\b(?:[^\W\d_]|Mrs?|Ms|Dr|Prof|St|Mt|Ft|Jr|Sr|No|Nos|Inc|Co|Bros|Gen|Col|Lt|Capt|Sgt|Rev"
     r"|Hon|Gov|Sen|Fig|Vol|vs|ca|approx|tel|Tel|ext|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)|\n *\d{1,3})\.$"
 )
+_BRACKETED = re.compile(r"\((?:[^()]|\([^()]*\))*\)")
+_NEXT_CELL = r"; (?=(?:[^a-z:;][^:;]{0,199}|[^.,:;]{1,40}): )"
+_CELL = re.compile(rf".+?(?:{_NEXT_CELL}|$)")
+_TWO_LABELS = re.compile(rf"[^:;]{{1,50}}(?:: |{_NEXT_CELL}).*?{_NEXT_CELL}")
+_CELL_CHARS = 300
+"""A cell that is longer holds a paragraph, whose sentences are worth telling apart."""
 
 
 def clean(text: str) -> str:
@@ -149,9 +155,25 @@ def has_phrase(phrase: str, text: str) -> bool:
 
 def sentences(text: str) -> list[Span]:
     """Where each sentence lies. A list item, a table row or a "Key: value" line counts as one."""
-    cuts = [0, *(m.end() for m in _BOUNDARY.finditer(text) if _ends_sentence(text, m)), len(text)]
+    prose = [(0, len(text))]
+    if is_row(text):
+        prose = [cell.span() for cell in _CELL.finditer(text) if len(cell[0]) > _CELL_CHARS]
+    found = (m for start, end in prose for m in _BOUNDARY.finditer(text, start, end))
+    cuts = [0, *(m.end() for m in found if _ends_sentence(text, m)), len(text)]
     spans = (_trim(text, start, end) for start, end in pairwise(cuts))
     return [(start, end) for start, end in spans if start < end]
+
+
+def is_row(text: str) -> bool:
+    """Whether a text is written as a table's row is: "Shop: Leeds; Sales: 5" or "Leeds; Sales: 5".
+
+    It goes by the text, which is all that is sure to reach here from any store or retriever.
+    """
+    if "; " not in text or "\n" in text:
+        return False
+    bare = _BRACKETED.sub("()", text)
+    has_stop = bare.rstrip(" \"'”’").endswith((*".!?",))
+    return bool(_TWO_LABELS.match(bare) if has_stop else re.search(_NEXT_CELL, bare))
 
 
 def _ends_sentence(text: str, boundary: re.Match[str]) -> bool:

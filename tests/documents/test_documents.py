@@ -1,4 +1,5 @@
 import gzip
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,9 @@ from autohop.documents import limits
 from autohop.documents.corpus import read_corpus
 from autohop.documents.document import PASSAGE_CHARS, Document, Section
 from autohop.documents.formats import read_document
+from autohop.documents.passage import Passage
 from autohop.documents.split import split
+from autohop.grounding.numbered import Numbered
 from autohop.text import sanitised, sentences, words
 
 
@@ -36,6 +39,47 @@ def test_list_items_rows_and_fields_are_sentences():
     lines = ["1. Open it", "2. Shut it", "- eggs", "| a | b |", "Phone: 12", "Fax: 13"]
     text = "\n".join(lines)
     assert [text[a:b] for a, b in sentences(text)] == lines
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "Shop: Leeds; Firm: Acme Co., Ltd. Tokyo; Item: no. 20; Ref. No.: Ch. 4",
+        "Acme Ltd. Tokyo; 2023: 5; 2022: 7",
+        "shop: Leeds; note: Shut on Monday. Ring first; or write. Ask for Al.",
+    ],
+)
+def test_a_row_is_one_sentence(row):
+    assert [each.quote for each in Numbered("", [Passage(text=row)]).sentences] == [row]
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ["Ottawa (/ˈɒtəwə/ (listen); French: Ottawa) is a city.", "It is cold."],
+        ["Note: it may rain; bring a coat.", "Bring this too: a hat."],
+        ["The town has two long seasons, summer and winter; Of note: the rain.", "It is brief."],
+    ],
+)
+def test_prose_with_colons_is_no_row(expected):
+    test_sentences(expected)
+
+
+def test_a_row_is_cut_only_within_a_paragraph_that_it_holds(read):
+    story = "The roof leaks in heavy rain; it was patched in May. " * 20
+    content = f"|Firm|Story|Ref|\n|-|-|-|\n|Acme Ltd. Tokyo|{story}It holds.|Ch. 4|"
+    read("a.md", content)
+    parts = read.passages
+    first, *middle, last = (each.quote for each in Numbered("", parts).sentences)
+    assert {each.heading for each in parts} == {"Acme Ltd. Tokyo"}
+    assert (first, last) == (f"Firm: Acme Ltd. Tokyo; Story: {middle[0]}", "It holds.; Ref: Ch. 4")
+    assert len(middle) == 19
+
+
+def test_a_model_sees_the_end_of_a_rows_long_caption():
+    row = Passage(title="Mills " * 50, heading="Costs (in millions)", text="Rent; 2023: 410")
+    assert "> Costs (in millions) (1) Rent" in Numbered("", [row]).text
+    assert "Costs" not in Numbered("", [replace(row, text="Rent rose.")]).text
 
 
 def test_passages_carry_title_heading_and_place(write):

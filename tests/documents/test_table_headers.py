@@ -321,6 +321,30 @@ def test_a_figure_in_the_prose_above_is_no_scale(read, above):
     assert "(" not in headed(read, "a.md", f"{above}\n\n{markdown(STATEMENT)}")[-1][0]
 
 
+LONG = "Statement of the costs of running the mills and the warehouses of the northern division"
+
+
+@pytest.mark.parametrize(
+    ("above", "subject"),
+    [
+        (f"## {LONG} (in millions)", LONG),
+        (f"## {LONG[:65]} (in millions)", LONG[:65]),
+        (f"{LONG} (in millions):", LONG),
+        (
+            f"{LONG} and of the southern one, for the year 2023\n\n(in millions)",
+            f"{LONG[:69]} ... of the southern one, for the year 2023",
+        ),
+        ("The following table shows costs (in millions). These mills are shut:", "Costs"),
+        ("The following table shows costs (in millions). Up. Down. Up. Down.", "Costs"),
+        ("The following table shows costs. Amounts are in millions. They rose.", "Costs"),
+        ("Costs were as follows (amounts in table in millions):", "Costs"),
+    ],
+)
+def test_a_long_caption_keeps_its_subject_and_scale(read, above, subject):
+    page = f"{above}\n\n{markdown('Item|2023|2022 / Rent|410|300')}"
+    assert headed(read, "a.md", page)[-1][0] == f"{subject} (in millions)"
+
+
 def test_a_scale_does_not_reach_a_table_about_something_else(read):
     page = f"Costs (in millions):\n\n{markdown(STATEMENT)}\n\n{markdown('Shop|Staff / Hull|4')}"
     assert headed(read, "a.md", page)[-1] == ("", "Shop: Hull; Staff: 4")

@@ -116,6 +116,8 @@ class _Captions:
         self._scale: Scale | None = None
         self._is_of_several = False
         self._level = self._shared_level = 0
+        self._in_full: dict[str, str] = {}
+        """The headings that were shortened, as a table's caption gives them."""
         self._shared: Scale | None = None
         """The scale of "the following tables", which may each have a heading of their own."""
 
@@ -125,6 +127,8 @@ class _Captions:
         self._recent.append(block)
         if isinstance(block, Heading):
             self._level = block.level
+            if (text := one_line(clean(block.text))) != shortened(text):
+                self._in_full[shortened(text)] = captions.clipped(captions.without_scale(text))
             self._shared = self._shared if block.level > self._shared_level else None
         elif (self._shared or "tables" in block.text) and (words := self._introduction()):
             self._shared = captions.scale_in(words) if "tables" in words.split() else None
@@ -135,6 +139,7 @@ class _Captions:
 
     def headings(self, above: tuple[str, ...], row: Paragraph) -> tuple[str, ...]:
         """The headings of a row, which end with its table's caption and scale."""
+        above = (*above[:-1], *(self._in_full.get(each, each) for each in above[-1:]))
         if not (row.subject or row.columns):
             scale = (row.frame and row.frame.scale) or captions.scale_in(self._introduction())
             return _scaled(above, scale.of(row.text)) if scale else above
@@ -166,7 +171,7 @@ class _Captions:
             scale, is_several = scale or self._scale, self._is_of_several
             caption = caption or self._caption
         self._frame, self._shape, self._scale = frame, shape, scale
-        self._caption, self._is_of_several = captions.clipped(caption, _HEADING_CHARS), is_several
+        self._caption, self._is_of_several = captions.clipped(caption), is_several
         self._recent.clear()
 
 

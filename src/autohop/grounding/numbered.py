@@ -8,8 +8,9 @@ from collections.abc import Iterable, Sequence
 
 from autohop.documents.passage import Passage
 from autohop.documents.split import bounded_sentences
+from autohop.documents.tables.captions import clipped
 from autohop.grounding.checker import Citation
-from autohop.text import marks_apart, one_line, stems, words
+from autohop.text import is_row, marks_apart, one_line, stems, words
 
 ANSWER, UNANSWERABLE, QUOTE = "Answer:", "unanswerable", "quote"
 ENTAILED, NOT_ENTAILED = "yes", "no"
@@ -26,7 +27,7 @@ class Numbered:
         for passage in passages:
             if passage.caption != caption:
                 caption = passage.caption
-                parts.append(f"Source: {unnumbered(caption[:_CAPTION_CHARS])}")
+                parts.append(f"Source: {unnumbered(short_caption(passage))}")
             for quote in filter(words, nearest_sentences(query, passage, room)):
                 self.sentences.append(Citation.of(passage, quote))
                 parts.append(f"({len(self.sentences)}) {unnumbered(quote.removeprefix('- '))}")
@@ -49,6 +50,13 @@ def read_prompt(query: str, shown: Numbered) -> str:
 def check_prompt(claim: str, shown: Numbered) -> str:
     """Worded like the entailment tasks that Flan-T5 was tuned on."""
     return f"Premise: {shown.text} Hypothesis: {claim} Does the premise entail the hypothesis?"
+
+
+def short_caption(passage: Passage, chars: int = _CAPTION_CHARS) -> str:
+    """A row's caption keeps its end, which has the table's subject and scale."""
+    if is_row(passage.text):
+        return clipped(passage.caption, chars, ending=2 * chars // 3)
+    return passage.caption[:chars]
 
 
 def unnumbered(text: str) -> str:

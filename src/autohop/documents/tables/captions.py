@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass
 
 from autohop.documents.tables.amounts import CODE, SIGN
-from autohop.text import STOP_WORDS, one_line, sentences, stems
+from autohop.text import one_line, sentences, stems
 
 _TITLE_CHARS = 120
+_CLOSING_SENTENCES = 3
 _MONEY = (
     rf"(?:(?:U\.?S\.?\s?)?(?-i:{SIGN}|{CODE}|Rs\b\.?)"
     r"|(?:(?:U\.?S\.?|\w+ian)\s)?(?:dollars|euros?|pounds|yen|yuan|rupees|francs)\b)"
@@ -14,7 +15,8 @@ _MONEY = (
 _MANY = r"(?:thousand|million|billion|lakh|crore)s?\b"
 _NOUGHTS = r"['’‘]?000(?:['’]?s)?\b"
 _SCALE = re.compile(
-    rf"""\(?(?:(?:all|table|tabular)\s)?(?:(?:amounts|figures|values|numbers)\s)?(?:are\s)?
+    rf"""(?:\(\s?)?(?:(?:all|table|tabular)\s)?(?:(?:amounts|figures|values|numbers)\s)?
+        (?:in\s(?:the\s|this\s)?table\s)?(?:are\s)?
         (?:(?:stated|expressed|shown|presented|reported)\s)?(?<![\w$£€])
         (?P<size>
             (?<=\()(?:[\w$£€]+\s){{0,4}}in\s{_MANY}(?:[,;]|,?\sand)\s
@@ -72,7 +74,8 @@ def is_scale(text: str) -> bool:
 def is_title(paragraph: str) -> bool:
     """Whether a paragraph is a line of a title, and no sentence."""
     text = without_scale(paragraph)
-    return len(text) <= _TITLE_CHARS and not text.endswith((*".:;?!。：",))
+    is_short = len(text) <= _TITLE_CHARS or not (text[2 * _TITLE_CHARS :] or sentences(text)[1:])
+    return is_short and not text.endswith((*".:;?!。：",))
 
 
 def without_scale(text: str) -> str:
@@ -81,7 +84,7 @@ def without_scale(text: str) -> str:
         return ")" * (scale[0].count(")") > scale[0].count("("))
 
     text = re.sub(r"[,;] \)", ")", one_line(_SCALE.sub(rest, one_line(text))))
-    return text.replace(" :", ":").replace(" .", ".").strip(" ,")
+    return re.sub(r"\.? \.(?!\.)", ".", text.replace(" :", ":")).strip(" ,")
 
 
 def introduction(paragraph: str) -> str:
@@ -89,20 +92,24 @@ def introduction(paragraph: str) -> str:
     text = one_line(paragraph)
     if _NUMBERED.match(text):
         return text
-    closing = [text[start:end] for start, end in sentences(text)][:-4:-1]
-    named = (each for each in closing if _NAMES_A_TABLE.search(each))
-    is_direct = text.endswith((":", "：")) or scale_in(closing[0])
-    return closing[0] if is_direct else next(named, "")
+    every = [text[start:end] for start, end in reversed(sentences(text))]
+    scales = [each for each in every if is_scale(each)][:1]
+    last, *_ = rest = [each for each in every if not is_scale(each)] or [""]
+    named = next(filter(_NAMES_A_TABLE.search, rest), "")
+    if scale_in(last) or (last.endswith((":", "：")) and not scale_in(named)):
+        named = last
+    elif named not in rest[:_CLOSING_SENTENCES] and not scale_in(named):
+        named = ""
+    return " ".join([named, *scales]).strip()
 
 
-def clipped(caption: str, chars: int) -> str:
-    """The caption's first words, which end with one that means something."""
+def clipped(caption: str, chars: int = _TITLE_CHARS, ending: int = _TITLE_CHARS // 3) -> str:
+    """A long caption less its middle, since its end may have the subject or the period."""
     if len(caption) <= chars:
         return caption
-    kept = caption[: chars + 1].split(" ")[:-1] or [caption[:chars]]
-    while kept[1:] and kept[-1] in STOP_WORDS:
-        kept.pop()
-    return " ".join(kept).rstrip(",;")
+    end = caption[-ending:].split(" ", 1)[-1]
+    start = caption[: chars - len(end) - 4].rsplit(" ", 1)[0]
+    return f"{start.rstrip(',;')} ... {end}"
 
 
 def subject(words: str) -> str:
