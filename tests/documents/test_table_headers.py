@@ -288,10 +288,7 @@ def test_a_row_has_the_caption_and_scale_of_the_paragraph_above(read, suffix, fo
     *_, (heading, text), (excepted, _) = headed(
         read, f"a.{suffix}", f"{above}\n\n{form(STATEMENT)}"
     )
-    assert (heading, excepted) == (
-        "Results (in millions)",
-        "Results (in millions, except per share data)",
-    )
+    assert (heading, excepted) == ("Results (in millions)", "Results")
     assert text.startswith("Section: Net sales; Products; Three Months Ended 2023: 60,584; Three")
     assert text.endswith("; Nine Months Ended 2022: 245,241")
 
@@ -319,6 +316,32 @@ def test_a_scale_inside_the_table_goes_to_the_heading(read, suffix, top):
 )
 def test_a_figure_in_the_prose_above_is_no_scale(read, above):
     assert "(" not in headed(read, "a.md", f"{above}\n\n{markdown(STATEMENT)}")[-1][0]
+
+
+@pytest.mark.parametrize(
+    ("caption", "row", "scale"),
+    [
+        ("Results (in millions)", "Revenue|410|300", " (in millions)"),
+        ("Results (in millions)", "Employees|1,200|1,100", ""),
+        ("Results (in millions)", "Margin|41.0%|(3.5%)", ""),
+        ("Results (in millions)", "Margin (%)|41.0|3.5", ""),
+        ("Results (in millions)", "Dividend per share|$0.24|$0.23", ""),
+        ("Results (in millions)", "Current ratio|1.25|1.10", ""),
+        ("Results (in millions)", "Shares (in thousands)|15,697|16,162", ""),
+        ("Results (in millions)", "6.5% notes|410|300", " (in millions)"),
+        ("Results (in millions)", "Shares used in earnings per share|254|268", " (in millions)"),
+        ("Results (£000)", "Number of shops|41|30", ""),
+        ("Results (£000)", "Staff|410|300", " (£000)"),
+        ("Results (in thousands)", "Number of options|41|30", " (in thousands)"),
+        ("Staff costs (in thousands)", "Average number of employees|41|30", ""),
+        ("Employment (in thousands)", "Employees|27,000|26,500", " (in thousands)"),
+        ("Fleet ($m, except ship days)", "Ship days|410|300", " ($m, except ship days)"),
+        ("Fleet ($m, except ship days)", "Ship repairs|410|300", " ($m)"),
+    ],
+)
+def test_a_scale_goes_only_to_figures_that_carry_it(read, caption, row, scale):
+    page = f"## {caption}\n\n{markdown(f'Item|2023|2022 / Rent|5|6 / {row}')}"
+    assert headed(read, "a.md", page)[-1][0] == caption.partition(" (")[0] + scale
 
 
 LONG = "Statement of the costs of running the mills and the warehouses of the northern division"

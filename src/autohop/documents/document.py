@@ -142,12 +142,12 @@ class _Captions:
         above = (*above[:-1], *(self._in_full.get(each, each) for each in above[-1:]))
         if not (row.subject or row.columns):
             scale = (row.frame and row.frame.scale) or captions.scale_in(self._introduction())
-            return _scaled(above, scale.of(row.text)) if scale else above
+            return _scaled(above, scale, row) if scale else above
         if row.frame and row.frame is not self._frame:
             self._begin(row.frame, [re.sub(r"\d", "", name) for name in row.columns])
         if stems(self._caption) - stems(" ".join(above[-1:])):
             above = (*above, self._caption)
-        return _scaled(above, self._scale.of(row.text)) if self._scale else above
+        return _scaled(above, self._scale, row) if self._scale else above
 
     def _begin(self, frame: Frame, shape: list[str]) -> None:
         """A table that follows one of its kind, with at most a title between, shares its scale."""
@@ -175,9 +175,11 @@ class _Captions:
         self._recent.clear()
 
 
-def _scaled(headings: tuple[str, ...], scale: str) -> tuple[str, ...]:
+def _scaled(headings: tuple[str, ...], scale: Scale, row: Paragraph) -> tuple[str, ...]:
     last = captions.without_scale("".join(headings[-1:]))
-    return (*headings[:-1], f"{last} ({shortened(scale, _LEAD_IN_HEADING_CHARS)})".strip())
+    if said := scale.of(row.text, last):
+        last = f"{last} ({shortened(said, _LEAD_IN_HEADING_CHARS)})".strip()
+    return (*headings[:-1], last) if last else headings[:-1]
 
 
 class _Draft:

@@ -1,10 +1,11 @@
 """What a table is about, and the scale of its figures, from the words in it and above it."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from autohop.documents.tables.amounts import CODE, SIGN
-from autohop.text import one_line, sentences, stems
+from autohop.documents.tables.amounts import CODE, SIGN, Amount, amount
+from autohop.text import one_line, sentences, words
 
 _TITLE_CHARS = 120
 _CLOSING_SENTENCES = 3
@@ -43,6 +44,44 @@ _POINTER = re.compile(
 )
 _NUMBERED = re.compile(r"(?:Table|Exhibit|Schedule)\s[A-Z]?[-.\d]*\d[a-z]?[.:\s–—-]+(?![a-z])")
 _NAMES_A_TABLE = re.compile(r"\bfollowing tables?\b|\btables? below\b|\bas follows\b", re.I)
+_PERCENT = re.compile(
+    r"(?<!\d)(?<!\d )%|(?:^|\(|\b(?:as|as a|in) )per ?cent|percent(?:age)?\W*$", re.I
+)
+_PER_SHARE = re.compile(r"\bper[- ](?:\w+ ){0,3}share\b|\bEPS\b", re.I)
+_OF_SHARES = re.compile(r"\b(?:shares|used|numerator|denominator|(?:comput|calculat)\w+)\b", re.I)
+_RATIO = re.compile(r"(?<!as )\bper\b|\bEPS\b|\b(?:price|rate|ratio)\W*$", re.I)
+_OWN_UNIT = re.compile(r"\((?:in )?(?:cents|pence|p|days|months|years|times|x)\)", re.I)
+_HEAD_COUNT = re.compile(
+    r"head ?count|\bFTEs?\b|number of (?:\S+ )?(?:employees|staff|people)"
+    r"|\b(?:staff|employee) numbers"
+    r"|^(?:(?:total|average|full-time|part-time) )*employees(?: at .*| \(.*)?$",
+    re.I,
+)
+_COUNT = re.compile(r"\b(?:number|no\.) of\b", re.I)
+_OF_PEOPLE = re.compile(
+    r"(?:employ|staff|workforce|labou?r|jobs|population|head ?count)(?!.*(?:cost|expense|benefit))",
+    re.I,
+)
+_FILLERS = re.compile(r"except|unless|for|amounts?|data|information|numbers?|of|the")
+
+
+@dataclass(frozen=True)
+class _Figure:
+    """A cell's text, with its column's name and its row's labels, the nearest last."""
+
+    text: str
+    value: Amount
+    column: str
+    labels: tuple[str, ...]
+
+
+def _figures(row: str) -> Iterator[_Figure]:
+    labels: tuple[str, ...] = ()
+    for name, _, text in (field.rpartition(": ") for field in row.split("; ")):
+        if not (value := amount(text.replace("%)", ")%"))):
+            labels += (text,) if words(text) else ()
+        elif name != "Section":
+            yield _Figure(text, value, name, labels)
 
 
 @dataclass(frozen=True)
@@ -52,10 +91,51 @@ class Scale:
     size: str
     but: str = ""
 
-    def of(self, row: str) -> str:
-        """The scale in words. What it excepts is said only of a row that may be excepted."""
-        is_excepted = (stems(self.but) - stems("except amounts data")) & stems(row)
-        return f"{self.size}, {self.but}" if is_excepted else self.size
+    def of(self, row: str, caption: str = "") -> str:
+        """The scale in words, or nothing if none of the row's figures has it.
+
+        What it excepts is said only of a row that may be excepted.
+        """
+        own = list(_figures(row))
+        if own and not any(self._holds(each, caption) for each in own):
+            return ""
+        return f"{self.size}, {self.but}" if self._may_except(row) else self.size
+
+    def of_figure(self, size: float, row: str, caption: str) -> str:
+        """The same of a row's figure of that size, whatever those beside it have."""
+        own = (each for each in _figures(row) if size in map(abs, each.value.readings.values()))
+        fields = ("; ".join([*each.labels, f"{each.column}: {each.text}"]) for each in own)
+        return self.of(next(fields, row), caption)
+
+    def _may_except(self, row: str) -> bool:
+        items = re.split(r",|\band\b", re.sub(rf"(?:which |are |\w+ed )*in {_MANY}", ",", self.but))
+        return any(each and each <= _nouns(row) for each in map(_nouns, items))
+
+    def _holds(self, figure: _Figure, caption: str) -> bool:
+        """A figure has no scale if it has a unit of its own, or is a share, a ratio or a count."""
+        near = (figure.column, *figure.labels[-1:])
+        is_money = bool(re.search(_MONEY, figure.text, re.I))
+        has_cents = bool(re.search(r"\.\d\d", figure.text))
+        if figure.value.times or (figure.value.unit and not is_money):
+            return False
+        if any(scale_in(each) not in (None, Scale(self.size)) for each in near):
+            return False
+        if has_cents and any(map(_RATIO.search, (figure.column, *figure.labels))):
+            return False
+        if any(_PER_SHARE.search(each) and not _OF_SHARES.search(each) for each in near):
+            return False
+        if is_money:
+            return True
+        others = [_PERCENT, _OWN_UNIT]
+        if re.search(_MONEY, self.size, re.I):
+            others += [_HEAD_COUNT, _COUNT]
+        elif not _OF_PEOPLE.search(caption):
+            others += [_HEAD_COUNT]
+        return not any(other.search(each) for other in others for each in near)
+
+
+def _nouns(text: str) -> set[str]:
+    return {word.removesuffix("s") for word in words(text) if not _FILLERS.fullmatch(word)}
 
 
 def scale_in(text: str) -> Scale | None:
@@ -112,7 +192,7 @@ def clipped(caption: str, chars: int = _TITLE_CHARS, ending: int = _TITLE_CHARS 
     return f"{start.rstrip(',;')} ... {end}"
 
 
-def subject(words: str) -> str:
+def subject(said: str) -> str:
     """A title or an introduction, less its scale and the words that only point at the table."""
-    text = _POINTER.sub("", without_scale(words).rstrip(".:： ")).strip(" ,")
+    text = _POINTER.sub("", without_scale(said).rstrip(".:： ")).strip(" ,")
     return text[:1].upper() + text[1:] if re.search(r"[^\W\d]|\d{4}", text) else ""

@@ -9,7 +9,7 @@ from pathlib import PurePath
 from typing import Any
 
 from autohop.documents.passage import Passage
-from autohop.documents.tables.captions import Scale
+from autohop.documents.tables.captions import Scale, scale_in
 from autohop.documents.tables.cells import BLANK, Cell
 from autohop.documents.tables.columns import Column, Value, typed
 from autohop.documents.tables.totals import totals
@@ -84,6 +84,20 @@ class Table:
         """A column's values in the rows that are counted, without the empty ones."""
         return [value for row in self.counted if (value := column.values[row]) is not None]
 
+    def scale(self, column: Column, rows: Iterable[int]) -> str:
+        """The scale of a column's figures in some rows, in words, if any of them has one."""
+        if own := scale_in(column.name):
+            return own.of(column.name)
+        if not (scale := scale_in(self.caption)):
+            return ""
+        labels = [each.texts for each in self.columns if each.kind == "text"]
+        cells = (
+            [*(each[row] for each in labels), f"{column.name}: {column.texts[row]}"]
+            for row in rows
+            if column.values[row] is not None
+        )
+        return next(filter(None, (scale.of("; ".join(each), self.caption) for each in cells)), "")
+
     def notes(self, caveats: Iterable[str]) -> list[str]:
         """Each caveat after the name of the table's file."""
         return [f"{one_line(PurePath(self.source).name)}: {each}" for each in caveats]
@@ -99,8 +113,11 @@ def tables(records: Sequence[Record], passages: Sequence[Passage]) -> list[Table
     for rows in runs.values():
         own = [passages[bisect_right(starts, row.start) - 1] for row in rows]
         frame = rows[0].frame or Frame()
-        # A long row has its own label among its headings.
-        heading = min((each.heading for each in own), key=len) if frame.name is None else frame.name
+        # A long row has its own label among its headings, and a row of percentages has no scale.
+        headings = sorted(dict.fromkeys(each.heading for each in own), key=len)
+        heading = (
+            next(filter(scale_in, headings), headings[0]) if frame.name is None else frame.name
+        )
         names, cells = _by_place(rows) if frame.name is None else _by_key(rows)
         caption, ids = replace(own[0], heading=heading).caption, [each.id for each in own]
         found.append(_table(own[0].source, caption, names, cells, ids, frame))
@@ -177,10 +194,27 @@ def _table(
     frame: Frame,
 ) -> Table:
     labels = distinct((one_line(name).replace('"', "'") or "column" for name in names), " ")
-    columns = typed(dict(zip(labels, zip(*rows, strict=True), strict=True)), frame.has_semicolons)
+    cells = dict(zip(labels, zip(*rows, strict=True), strict=True))
+    columns = typed(cells, frame.has_semicolons)
     found = totals(columns, rows)
+    if unlabelled := _less_labels(columns, cells, found.rows):
+        columns = typed({**cells, **unlabelled}, frame.has_semicolons)
     sums = sorted(found.rows)
     return Table(source, caption, columns, passage_ids, sums, [*frame.gaps], doubts=found.doubts)
+
+
+def _less_labels(
+    columns: Sequence[Column], cells: Mapping[str, Sequence[Cell]], totals: set[int]
+) -> dict[str, list[Cell]]:
+    """The columns of figures that pass for text since totals are named in them, less the names."""
+    return {
+        name: [
+            replace(c, fault="a label") if n in totals and c.text else c for n, c in enumerate(own)
+        ]
+        for column, (name, own) in zip(columns[1:], [*cells.items()][1:], strict=True)
+        if totals and column.kind == "text"
+        if {c.kind for n, c in enumerate(own) if c.kind and n not in totals} == {"number"}
+    }
 
 
 def _cells(record: Record) -> Sequence[Cell]:

@@ -3,12 +3,15 @@
 A spreadsheet's formula says so. Otherwise the row's figures must be the sums of those above it.
 Since 10, 20 and 30 add up by chance, a sum counts for more the more digits, rows and columns
 agree, and the less its row looks like the others. No word makes a total by itself.
+
+A ledger's balances and the charges below an invoice's items aren't counted either.
 """
 
 import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise, product
 from statistics import fmean, median
 
 from autohop.documents.tables.cells import Cell
@@ -20,6 +23,17 @@ _WORDS = (
 )
 _NAMED = re.compile(rf"(?<!\w){_WORDS}(?!\w)", re.IGNORECASE)
 _ONLY_NAMED = re.compile(rf"{_WORDS}(?: (?:19|20)\d\d)?[\s:.]*", re.IGNORECASE)
+_CARRIED = re.compile(
+    r"(?:(?:balance|bal\.?|total|amount) )?(?:(?:carried|brought) (?:forward|fwd|down|over)"
+    r"|[bc]/(?:f|fwd|d))(?: (?:from|to) .*)?\W*"
+    r"|(?:opening|closing) balance|balance forward|übertrag",
+    re.IGNORECASE,
+)
+_TAX = re.compile(r"\b(?:VAT|GST|HST|TVA|IVA|BTW|MwSt|USt|[Ss]ales [Tt]ax)\b")
+_RATE = re.compile(r"(\d\d?(?:[.,]\d+)?) ?%")
+_BLOCK = 10
+"""The most rows that an invoice has below its items."""
+_LARGE = 100
 _SURE = 5
 """The evidence that makes a total. A digit that agrees counts for one."""
 _REACH = 100
@@ -49,7 +63,7 @@ def totals(columns: Sequence[Column], rows: Sequence[Sequence[Cell]]) -> Totals:
         found = above if above.rows > found.rows else found
     if (groups := _of_groups(looks)) - (found.rows - found.doubts.keys()):
         found = Totals(groups | looks.by_formula)
-    found = _with_foot(found, looks)
+    found = _with_foot(_with_charges(_with_balances(found, looks), looks), looks)
     return Totals(found.rows | looks.unused(), found.doubts)
 
 
@@ -83,12 +97,96 @@ def _subtotals(looks: "_Looks", order: range) -> list[int]:
     return [] if group else found
 
 
+def _with_balances(found: Totals, looks: "_Looks") -> Totals:
+    """A ledger's rows that bring a balance from elsewhere, which no sum of its rows can show."""
+    unmoved = _unmoved(looks)
+    rows, doubts = found.rows | unmoved, dict(found.doubts)
+    if unnamed := unmoved - looks.carried - found.rows:
+        such = looks.label(first := min(unnamed))
+        doubts[first] = f"rows that only state the balance were left out, such as “{such}”"
+    for number in looks.carried - rows:
+        if looks.dates or looks.carried - {number} or not number:
+            rows.add(number)
+        doubt = "was left out, as a balance and no entry" if number in rows else _COUNTED
+        doubts[number] = f"the row “{looks.label(number)}” {doubt}"
+    return Totals(rows, doubts)
+
+
+def _unmoved(looks: "_Looks") -> set[int]:
+    """If the last figures are a running balance, the rows that only open or restate it."""
+    rows = [(n, row[:-1], row[-1]) for n, row in enumerate(looks.figures) if row[-1] is not None]
+    steps = [(n, own, abs(now - before)) for (_, _, before), (n, own, now) in pairwise(rows)]
+    moves = [any(v and _is_near(abs(v), step) for v in own) for _, own, step in steps if step]
+    if sum(moves) < max(3, 0.8 * len(moves)):
+        return set()
+    found, sums = set(), [0.0] * len(rows[0][1])
+    for number, own, step in (*rows[0][:2], None), *steps:
+        is_empty = set(own) == {None} and number not in looks.unread
+        if not step and (is_empty or _are_same(own, sums)):
+            found.add(number)
+        else:
+            sums = [total + (value or 0) for total, value in zip(sums, own, strict=True)]
+    return found
+
+
+def _with_charges(found: Totals, looks: "_Looks") -> Totals:
+    """An invoice's tax, discount and shipping, and the sums before, among and after them."""
+    last = next((row for row in reversed(looks.figures) if any(row)), None)
+    if not last:
+        return found
+    column = max(at for at, value in enumerate(last) if value)
+    amounts = [row[column] or 0 for row in looks.figures]
+    for start in range(max(len(amounts) - _BLOCK, 1), len(amounts) - 1):
+        items = [n for n in range(start) if n not in found.rows and amounts[n]]
+        if items and amounts[start] and (charges := _charges(looks, amounts, items, start)):
+            names = ", ".join(f"“{looks.label(n)}”" for n in charges)
+            doubt = f"only the items were counted, and not {names} below them"
+            doubts = {n: each for n, each in found.doubts.items() if n < start}
+            return Totals(found.rows | {*range(start, len(amounts))}, doubts | {start: doubt})
+    return found
+
+
+def _charges(looks: "_Looks", amounts: list[float], items: list[int], start: int) -> list[int]:
+    """The charges, if the rows from `start` lead from the items' sum to what is to be paid."""
+    total = sum(amounts[n] for n in items)
+    charges: list[int] = []
+    pending: list[int] = []
+    taxes: set[int] = set()
+    for number in range(start, len(amounts)):
+        if not (amount := amounts[number]):
+            continue
+        # A discount or a deposit may be written without its minus.
+        ways = [total + sum(way) for way in product(*((amounts[n], -amounts[n]) for n in pending))]
+        if any(_is_near(amount, way) for way in ways):
+            total, pending = amount, []
+            continue
+        if looks.is_share(number, amount, [total, *ways]):
+            taxes.add(number)
+        elif number == start:
+            return []
+        charges.append(number)
+        pending.append(number)
+    taxes |= {n for n in charges if _TAX.search(looks.label(n))}
+    usual = set.intersection(*map(looks.filled, items))
+    has_details = len(usual) > 2  # Such as a quantity, which a charge lacks.
+    others = {*charges} - taxes if taxes else range(start, len(amounts))
+    if pending[2:] or (has_details and any(usual <= looks.filled(n) for n in others)):
+        return []
+    is_marked = has_details or _ONLY_NAMED.fullmatch(looks.label(start))
+    return charges if taxes or (is_marked and charges != pending) else []
+
+
+def _is_near(amount: float, other: float) -> bool:
+    """Within the cent that rounding may lose."""
+    return abs(amount - other) < 0.0101
+
+
 def _with_foot(found: Totals, looks: "_Looks") -> Totals:
     """Rows just below the last total may give the count or the extremes, or be anything else."""
     last = max(found.rows, default=0)
     foot = [n for n in range(last + 1, len(looks.rows)) if any(looks.figures[n])]
     above = [looks.figures[n] for n in range(last) if n not in found.rows]
-    if len(above) < 2 or not 0 < len(foot) <= _FOOT:
+    if len(above) < 2 or not 0 < len(foot) <= _FOOT or _opens_a_page(looks, last):
         return found
     columns = [[v for v in each if v is not None] or [0] for each in zip(*above, strict=True)]
     measures = [[measure(each) for each in columns] for measure in (len, min, max, fmean, median)]
@@ -96,6 +194,11 @@ def _with_foot(found: Totals, looks: "_Looks") -> Totals:
         return Totals(found.rows | {*foot}, found.doubts)
     doubts = {n: f"the row “{looks.label(n)}” was counted, though below the total" for n in foot}
     return Totals(found.rows, doubts | found.doubts)
+
+
+def _opens_a_page(looks: "_Looks", number: int) -> bool:
+    is_copy = looks.is_repeated(number) and not _NAMED.search(looks.label(number))
+    return is_copy or number in looks.carried | _unmoved(looks)
 
 
 def _sums(looks: "_Looks", numbers: Sequence[int]) -> list[float]:
@@ -120,7 +223,7 @@ class _Looks:
         self._usual = [
             n for n in self._labels if sum(bool(row[n].text) for row in plain) > 0.6 * len(plain)
         ]
-        self._dates = [column for column in columns if column.kind == "date"]
+        self.dates = [column for column in columns if column.kind == "date"]
         self._figures = [column for column in columns if column.kind == "number"]
         self.figures: list[_Figures] = [
             [value if isinstance(value, float) else None for value in row]
@@ -131,6 +234,11 @@ class _Looks:
             for column in zip(*self.figures, strict=True)
         ]
         """What each column's figures are all multiples of."""
+        self.unread = {n for column in self._figures for n in column.left_out}
+        # Beside other words, "Carried forward" is the status of an ordinary row.
+        texts = [column.texts for column in columns[bool(self.groups) :] if column.kind == "text"]
+        said = ("".join(row) for row in zip(*texts, strict=True))
+        self.carried = {n for n, text in enumerate(said) if _CARRIED.fullmatch(text)}
         self._is_bold = [any(cell.stands_out for cell in row) for row in rows]
         self._is_bold_rare = 2 * sum(self._is_bold) < len(rows)
         self.by_formula = {n for n, row in enumerate(rows) if self._has_formulas(n, row)}
@@ -143,9 +251,30 @@ class _Looks:
         return bool(sums) and 2 * sums >= sum(c.values[number] is not None for c in self._figures)
 
     def label(self, number: int) -> str:
-        """The row's cell that calls it a total, or else its first."""
+        """The row's cell that calls it a total or a balance, or else its first."""
         texts = [cell.text for cell in self.rows[number][bool(self.groups) :] if cell.text]
-        return next((text for text in texts if _NAMED.search(text[:80])), "".join(texts[:1]))
+        named = (text for text in texts if _NAMED.search(text[:80]) or _CARRIED.fullmatch(text))
+        return next(named, "".join(texts[:1]))
+
+    def filled(self, number: int) -> set[int]:
+        """The row's own columns that have text."""
+        cells = enumerate(self.rows[number])
+        return {at for at, cell in cells if cell.text and (at or not self.groups)}
+
+    def is_share(self, number: int, amount: float, wholes: Sequence[float]) -> bool:
+        """Whether a row is the percentage that it names of a sum, on top of it or within it."""
+        found = _RATE.search(label := self.label(number))
+        rate = float(found[1].replace(",", ".")) if found and found[0] != label else 0
+        shares = (whole * rate / base for whole in wholes for base in (100, 100 + rate))
+        return any(_is_near(abs(amount), share) for share in shares)
+
+    def is_repeated(self, number: int) -> bool:
+        """Whether a neighbour has the same figures, as a page's foot and the next one's head do."""
+        own, around = self.figures[number], range(len(self.rows))[max(number - 1, 0) : number + 2]
+        same = [n for n in around if self.figures[n] == own]
+        are_alike = len(same) == 2 and self.filled(same[0]) == self.filled(same[1])
+        # Small quantities are often the same, and often a sum.
+        return are_alike and any(abs(value or 0) >= _LARGE for value in own)
 
     def unused(self) -> set[int]:
         """The rows with no label and only noughts, which a template's formulas leave."""
@@ -161,10 +290,12 @@ class _Looks:
         return not all(self.rows[number][n].text for n in own)
 
     def evidence(self, number: int) -> int:
+        if number in self.carried:
+            return _SURE
         label = self.label(number)
         name = 5 if self._is_unlabelled(number) or _ONLY_NAMED.fullmatch(label) else 0
         name = name or 3 * bool(_NAMED.search(label[:80]))
-        is_dated = any(column.values[number] for column in self._dates)
+        is_dated = any(column.values[number] for column in self.dates)
         is_bold = self._is_bold_rare and self._is_bold[number]
         return name + 2 * self.has_blanks(number) + 2 * is_bold - 3 * is_dated
 
@@ -207,6 +338,7 @@ class _Search:
             is_named = bool(_ONLY_NAMED.fullmatch(self._looks.label(number)))
             return is_named and not any(self._sums[-1])
         place = (3 if self._found.rows else 1) if is_last else -2 * (looks <= 0)
+        place += 2 * self._looks.is_repeated(number)
         best = max(self._agreements(values, looks), default=-_SURE) + looks + place
         if best >= _SURE:
             return True
