@@ -2,7 +2,7 @@ import pytest
 
 from autohop import Passage
 from autohop.grounding.checker import Citation, Note
-from autohop.grounding.quantities import same
+from autohop.grounding.quantities import in_full, same
 from autohop.reasoning.actions import Compare
 from autohop.reasoning.comparing import chain_ends, compare, compared, direction
 from autohop.reasoning.trace import Step, Trace
@@ -237,6 +237,12 @@ def winner(question, *readings):
 )
 def test_a_value_is_compared_as_its_quotation_gives_it(first, second, larger):
     assert winner("Which is larger, A or B?", first, second) == larger
+
+
+@pytest.mark.parametrize(("value", "whole"), [("410", "410 million"), ("1,200", "1,200")])
+def test_a_captions_scale_is_not_of_a_head_count(value, whole):
+    row = "Region: North; Revenue: 410; Employees: 1,200"
+    assert in_full(value, row, "Regions (in millions)") == whole
 
 
 def test_a_comparison_with_no_clear_direction_is_refused():

@@ -6,6 +6,7 @@ import io
 import json
 import random
 
+import fpdf
 import openpyxl
 import pytest
 import xlsxwriter
@@ -15,6 +16,7 @@ from support.scripted import Scripted
 from autohop import ask
 from autohop.documents.tables.table import packed, tables, unpacked
 from autohop.errors import AutohopError, UsageError
+from autohop.reasoning.results import spelled_out
 from autohop.search.sql.database import Database
 
 SUM = "SELECT sum(Amount) FROM a"
@@ -261,7 +263,13 @@ JOBS = "Item,Unit,Amount\n" + "".join(f"Job {n},GBP,10\n" for n in range(12))
         ("Area,Item,Amount\nN,A,50\nN,B,30\nN Total,,80\nS,C,40\nS,D,7\nS Total,,47", 127),
         ("Shop,Amount\nA,50\nB,30\nNorth total,80\nC,40\nD,7\nSouth total,47", 127),
         ("Shop,Amount\nNorth,80\nA,50\nB,30\nSouth,47\nC,40\nD,7\nGrand Total,127", 127),
-        ("Item,Price,Amount\nA,2,8\nB,3,9\nSubtotal,,17\nTax,,3\nDue,,20", 20),
+        ("Shop,Amount\nA,504\nB,307\nNorth total,811\nHead office,45\nGrand total,856", 856),
+        ("Item,VAT,Amount\nA,20%,60\nB,20%,40\nC,20%,20\nTotal,,120", 120),
+        ("Item,Amount\nRent,600\nGas,400\nVAT,310\nTotal,1310", 1310),
+        (costs(10, 20, 30, 30, 5), 95),
+        ("Job,State,Amount\nRoof,Carried forward,70\nGate,Done,4\nWall,Carried forward,9", 83),
+        ("Job,Who,Amount\nA,Al,150\nB,Al,150\nC,Bo,300\nD,,100\nE,Cy,200", 900),
+        ("Position,Amount\nForward,8\nKeeper,5", 13),
     ],
 )
 def test_totals_are_told_by_their_arithmetic(run, text, total):
@@ -287,6 +295,138 @@ def test_totals_are_told_by_their_formulas(run, formula, total):
             sheet.write_formula(3, 1, formula, None, 30)
 
     assert run(samples.saved(write), name="a.xlsx") == (total, [])
+
+
+MEASURES = "SELECT sum(Amount), count(*), max(Amount) FROM a"
+LEDGER = """Date,Details,Amount
+{}
+2024-01-03,Rent,500
+2024-01-09,Gas,100
+{}
+2024-02-03,Rates,450
+2024-02-09,Gas,80
+{}"""
+BALANCED = """Date,Details,Amount,In,Balance
+2024-01-01,{},,,900
+2024-01-03,Rent,500,,400
+2024-01-09,Sales,,700,1100
+2024-01-31,{},500,700,1100
+2024-02-01,{},,,1100
+2024-02-09,Gas,80,,1020
+2024-02-10,Oil,20,,1000"""
+
+
+@pytest.mark.parametrize(
+    ("opening", "turn", "end", "named"),
+    [
+        ("", ",Carried forward,600\n,Brought forward,600", ",Total,1130", None),
+        ("", "2024-01-31,Carried forward,600\n2024-02-01,Brought forward,600", "", None),
+        ("", ",Siirto,600\n,Siirto,600", "", None),
+        (
+            "2024-01-01,Balance b/f,1000",
+            "2024-01-31,Balance c/f,1600\n2024-02-01,Balance b/f,1600",
+            ",Total,2130",
+            "“Balance b/f” was left out",
+        ),
+    ],
+)
+def test_what_a_ledger_carries_forward_is_no_entry(run, opening, turn, end, named):
+    found, notes = run(LEDGER.format(opening, turn, end), MEASURES)
+    assert found == [(1130, 4, 500)]
+    assert [named in note for note in notes] == [True] * bool(named)
+
+
+def test_a_ledger_of_two_pages_is_summed_once(run):
+    text = LEDGER.format("", ",Carried forward,600\f,Brought forward,600", ",Total,1130")
+    header, _, body = text.partition("\n\n")
+    document = fpdf.FPDF()
+    document.set_font("Helvetica", size=10)
+    for page in body.split("\f"):
+        document.add_page()
+        with document.table([line.split(",") for line in [header, *page.splitlines()]]):
+            pass
+    assert run(bytes(document.output()), MEASURES, "a.pdf") == ([(1130, 4, 500)], [])
+
+
+def test_a_row_that_does_not_move_the_balance_is_no_entry(run):
+    named = BALANCED.format("Balance b/f", "Carried forward", "Brought forward")
+    assert run(named, MEASURES) == ([(600, 4, 500)], [])
+    found, [note] = run(BALANCED.format("Start", "To page 2", "From page 1"), MEASURES)
+    assert (found, "only state the balance" in note) == ([(600, 4, 500)], True)
+
+
+def test_leave_that_is_carried_forward_is_counted_and_named(run):
+    found, [note] = run("Leave,Amount\nAllowance,25\nCarried forward,5\nBought,2")
+    assert (found, "“Carried forward” was counted" in note) == (32, True)
+
+
+ITEMS = "Item,Qty,Price,Amount\nFlour,2,18.50,37.00\nRye,4,21.00,84.00\nSalt,1,9.00,9.00\n"
+QUOTE = "Item,Amount\nFlour,37\nRye,84\nSalt,9\n"
+BESIDE = """,,Subtotal,130.00
+,,Discount 10%,-13.00
+,,Net,117.00
+,,VAT 20%,23.40
+,,Shipping,0.00
+,,Total,140.40
+,,Paid,140.40
+,,Balance due,0.00"""
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        (ITEMS + "Subtotal,,,130.00\nTax,,,26.00\nDue,,,156.00", "“Tax”"),
+        (ITEMS + "VAT 20%,,,26.00\nTotal,,,156.00", "“VAT 20%”"),
+        (ITEMS + "Total,,,130.00\nIncludes VAT at 20%,,,21.67", "“Includes VAT at 20%”"),
+        (
+            ITEMS + "Net,,,130\nDiscount,,,13\nShipping,,,5\nVAT,,20%,24.40\nGross,,,146.40",
+            "“Discount”, “Shipping”, “VAT”",
+        ),
+        (ITEMS + BESIDE, "“Discount 10%”, “VAT 20%”"),
+        (QUOTE + "Net,130\nVAT,26\nGross,156", "“VAT”"),
+        (QUOTE + "Netto,130\nALV 24 %,31.20\nBrutto,161.20", "“ALV 24 %”"),
+        (QUOTE + "Subtotal,130\nPost,5\nTotal,135\nDeposit,35\nDue,100", "“Post”, “Deposit”"),
+    ],
+)
+def test_an_invoice_is_summed_by_its_items_and_names_its_charges(run, text, named):
+    note = f"a.csv: only the items were counted, and not {named} below them"
+    assert run(text, MEASURES) == ([(130, 3, 84)], [note])
+
+
+def test_an_invoice_in_excel_is_summed_by_its_items(run):
+    def write(file):
+        with xlsxwriter.Workbook(file) as book:
+            sheet = book.add_worksheet()
+            for number, row in enumerate(csv.reader(ITEMS.splitlines())):
+                sheet.write_row(number, 0, [float(x) if x[0].isdigit() else x for x in row])
+            foot = ("Net", "=SUM(D2:D4)", 130), ("VAT", "=D6*0.2", 26), ("Gross", "=D6+D7", 156)
+            for number, (label, formula, value) in enumerate(foot, 5):
+                sheet.write(number, 2, label)
+                sheet.write_formula(number, 3, formula, None, value)
+
+    found, [note] = run(samples.saved(write), MEASURES, "a.xlsx")
+    assert (found, "“VAT”" in note) == ([(130, 3, 84)], True)
+
+
+def test_an_invoices_charges_and_prices_can_be_asked_for(run):
+    assert run(QUOTE + "Net,130\nVAT,26\nGross,156", f"{SUM} WHERE Item = 'VAT'")[0] == 26
+    assert run(ITEMS + BESIDE, "SELECT sum(Qty * Price) FROM a")[0] == 130
+
+
+@pytest.mark.parametrize(
+    ("asked", "said"),
+    [
+        ('sum("Sales") FROM a', "710 (in millions)"),
+        ('sum("Employees") FROM a', "2,100"),
+        ("\"Sales\" FROM a WHERE Region = 'Growth (%)'", "0"),
+    ],
+)
+def test_a_result_has_the_scale_only_if_its_cells_do(load, asked, said):
+    rows = "|Growth (%)|0|0|\n|North|410|1,200|\n|South|300|900|"
+    [table] = load("a.md", f"(in millions)\n\n|Region|Sales|Employees|\n|-|-|-|\n{rows}")
+    (database := Database()).add(table)
+    sql = f"SELECT {asked}".replace("FROM a", f"FROM {database.name(table)}")
+    assert spelled_out(database.query(sql), table) == said
 
 
 def test_a_doubt_about_a_total_does_not_touch_another_row(run):
