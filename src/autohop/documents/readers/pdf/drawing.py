@@ -9,6 +9,7 @@ from typing import Any
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
+from autohop.documents.readers.pdf import calls
 from autohop.documents.readers.pdf.words import Box
 
 _THIN = 3
@@ -105,9 +106,9 @@ def _strokes(path: Any, matrix: pdfium.PdfMatrix) -> Iterator[list[Point]]:
     points: list[Point] = []
     x, y = ctypes.c_float(), ctypes.c_float()
     for index in range(raw.FPDFPath_CountSegments(path)):
-        segment = raw.FPDFPath_GetPathSegment(path, index)
-        raw.FPDFPathSegment_GetPoint(segment, x, y)
-        if raw.FPDFPathSegment_GetType(segment) != raw.FPDF_SEGMENT_LINETO:
+        segment = calls.segment(path, index)
+        calls.segment_point(segment, ctypes.byref(x), ctypes.byref(y))
+        if calls.segment_type(segment) != raw.FPDF_SEGMENT_LINETO:
             yield from [points] if points[1:] else []
             points = []
         points.append(matrix.on_point(x.value, y.value))

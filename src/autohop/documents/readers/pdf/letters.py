@@ -6,14 +6,17 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from ctypes import byref
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from operator import attrgetter
 from statistics import median_low
 from typing import Any
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
+from autohop.documents.readers.pdf import calls
 from autohop.documents.readers.pdf.fonts import Font, font_of
 from autohop.documents.readers.pdf.words import (
     HYPHEN,
@@ -126,13 +129,13 @@ def _place_in(host: list[_Letter], run: list[_Letter]) -> int | None:
 def _type(text: Any, index: int, quarters: int) -> _Type:
     """Many programs set all type in one size, and then scale it."""
     x, y, name = ctypes.c_double(), ctypes.c_double(), _Name()
-    raw.FPDFText_GetMatrix(text, index, matrix := raw.FS_MATRIX())
-    raw.FPDFText_GetCharOrigin(text, index, x, y)
-    raw.FPDFText_GetFontInfo(text, index, name, len(name), flags := ctypes.c_int())
-    mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(text, index))
+    calls.char_matrix(text, index, byref(matrix := raw.FS_MATRIX()))
+    calls.char_origin(text, index, byref(x), byref(y))
+    calls.char_font(text, index, name, ctypes.c_ulong(len(name)), byref(flags := ctypes.c_int()))
+    mode = raw.FPDFTextObj_GetTextRenderMode(calls.char_object(text, index))
     return _Type(
-        raw.FPDFText_GetFontSize(text, index) * math.hypot(matrix.c, matrix.d),
-        Box(x.value, y.value, x.value, y.value).turned(quarters).top,
+        calls.char_size(text, index) * math.hypot(matrix.c, matrix.d),
+        (y.value, -x.value, -y.value, x.value)[quarters],
         font_of(name.value, flags.value, mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE),
         (round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) - quarters) % 4,
     )
@@ -140,20 +143,21 @@ def _type(text: Any, index: int, quarters: int) -> _Type:
 
 def _letters(text: pdfium.PdfTextPage, quarters: int) -> Iterator[_Letter]:
     handle, rect, before = text.raw, raw.FS_RECTF(), ""
+    into = byref(rect)
     last, type, drawn = Box(0, 0, 0, 0), _Type(0, 0, Font(), 0), b""
     for index in range(text.count_chars()):
-        code = raw.FPDFText_GetUnicode(handle, index)
+        code = calls.char_code(handle, index)
         sign = HYPHEN if code == 0xFFFE else chr(code) if 0 < code < 0x110000 else "\ufffd"
         if sign.isspace():
-            before += _GUESSED if sign == " " and raw.FPDFText_IsGenerated(handle, index) else sign
+            before += _GUESSED if sign == " " and calls.char_is_generated(handle, index) else sign
             continue
-        raw.FPDFText_GetLooseCharBox(handle, index, rect)
+        calls.char_box(handle, index, into)
         box = Box(rect.left, rect.bottom, rect.right, rect.top)
         box = box.turned(quarters) if quarters else box
         is_level = box.top == last.top and box.bottom == last.bottom
         if before or not is_level or box.left - last.right > type.size:
             # What is drawn in one go is in one type.
-            drawn, earlier = bytes(raw.FPDFText_GetTextObject(handle, index)), drawn
+            drawn, earlier = bytes(calls.char_object(handle, index)), drawn
             if drawn != earlier and (own := _type(handle, index, quarters)) != type:
                 type = own
         if type.font.is_dingbats or "\uf000" < sign < "\uf100":
@@ -167,8 +171,8 @@ def _unstruck(letters: list[_Letter], rules: Sequence[Box]) -> list[_Letter]:
     if not (level := [rule for rule in rules if rule.top == rule.bottom]):
         return letters
     by_height: dict[int, list[_Letter]] = defaultdict(list)
-    for letter in letters:
-        by_height[round(letter.type.baseline + 0.3 * letter.type.size)].append(letter)
+    for type, run in groupby(letters, attrgetter("type")):
+        by_height[round(type.baseline + 0.3 * type.size)] += run
     struck: set[_Letter] = set()
     for rule in level:
         crossed = [
@@ -183,7 +187,9 @@ def _unstruck(letters: list[_Letter], rules: Sequence[Box]) -> list[_Letter]:
             box, slack = around(each.box for each in crossed), 0.6 * crossed[0].type.size
             if box.left - rule.left < slack and rule.right - box.right < slack:
                 struck.update(crossed)
-    for letter, after in pairwise(letters) if struck else ():
+    if not struck:
+        return letters
+    for letter, after in pairwise(letters):
         if letter in struck:
             after.before += letter.before
     return [letter for letter in letters if letter not in struck]

@@ -4,6 +4,7 @@ from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
+from statistics import fmean
 from typing import Any
 
 from pdfplumber import table as finder
@@ -28,11 +29,11 @@ _LONE_ROW_WORDS = 40
 
 
 def tables(words: Sequence[Word], rules: Sequence[Box]) -> Iterator[Table]:
-    edges = _merged(rules)
-    upright = sum(edge["orientation"] == "v" for edge in edges)
-    if not 0 < upright * (len(edges) - upright) <= _MOST_CROSSINGS:
+    merged = _merged(rules)
+    upright = sum(rule.top != rule.bottom for rule in merged)
+    if not 0 < upright * (len(merged) - upright) <= _MOST_CROSSINGS:
         return
-    edges = _merged([*rules, *_open_sides(edges)])
+    edges = list(map(_edge, _merged([*rules, *_open_sides(merged)])))
     crossings = finder.edges_to_intersections(edges, _TOUCHING, _TOUCHING)
     groups = finder.cells_to_tables(finder.intersections_to_cells(crossings))
     # A table inside another's cell comes first.
@@ -45,19 +46,38 @@ def tables(words: Sequence[Word], rules: Sequence[Box]) -> Iterator[Table]:
             yield table
 
 
-def _merged(rules: Sequence[Box]) -> list[dict[str, Any]]:
+def _merged(rules: Sequence[Box]) -> list[Box]:
+    """The rules, with those that nearly line up put in line, and those that then touch joined."""
+    level = [rule for rule in rules if rule.top == rule.bottom]
+    upright = [rule.turned(1) for rule in rules if rule.top != rule.bottom]
+    return [*_joined(level), *(rule.turned(3) for rule in _joined(upright))]
+
+
+def _joined(level: Sequence[Box]) -> Iterator[Box]:
+    lines: list[list[Box]] = []
+    for rule in sorted(level, key=lambda rule: rule.top):
+        if not lines or rule.top > lines[-1][-1].top + _TOUCHING:
+            lines.append([])
+        lines[-1].append(rule)
+    for line in map(sorted, lines):
+        y, start, end = fmean([rule.top for rule in line]), line[0].left, line[0].right
+        for left, _, right, _ in line:
+            if left > end + _TOUCHING:
+                yield Box(start, y, end, y)
+                start = left
+            end = max(end, right)
+        yield Box(start, y, end, y)
+
+
+def _edge(rule: Box) -> dict[str, Any]:
     """pdfplumber counts downwards, so its top is the bottom here."""
-    edges = [
-        {"x0": left, "x1": right, "top": low, "doctop": low, "bottom": high}
-        | {"width": right - left, "height": high - low, "orientation": "h" if low == high else "v"}
-        for left, low, right, high in rules
-    ]
-    return finder.merge_edges(edges, _TOUCHING, _TOUCHING, _TOUCHING, _TOUCHING)
+    left, low, right, high = rule
+    orientation = "h" if low == high else "v"
+    return {"x0": left, "x1": right, "top": low, "bottom": high, "orientation": orientation}
 
 
-def _open_sides(edges: list[dict[str, Any]]) -> Iterator[Box]:
+def _open_sides(boxes: Sequence[Box]) -> Iterator[Box]:
     """The border that a table with only inner rules would have."""
-    boxes = [Box(edge["x0"], edge["top"], edge["x1"], edge["bottom"]) for edge in edges]
     for quarters in (0, 1):
         turned = [box.turned(quarters) for box in boxes]
         level = [box for box in turned if box.top == box.bottom]
