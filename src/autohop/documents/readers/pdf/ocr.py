@@ -21,6 +21,8 @@ _SURE = 60
 """Below this mean confidence, in percent, the words are what Tesseract makes of a photograph."""
 _UPRIGHT = 75
 """Below this, the picture may be turned."""
+_CLEAR = 85
+"""Tesseract is seldom this sure of a word that is upside down."""
 _ICON_PIXELS = 64
 _SIZE = 10
 """A picture is scaled so that its type has this many points."""
@@ -60,7 +62,7 @@ def recognised(image: Image.Image, why: str) -> Page:
     """A picture's words, whichever way up it is. `why` opens the message if there are none."""
     given = image = image.convert("L")
     lines = _seen(image, why)
-    if lines and (_is_sideways(lines) or _confidence(lines) < _UPRIGHT):
+    if lines and (_is_sideways(lines) or _may_be_upside_down(lines)):
         for angle in (-90, 90) if _is_sideways(lines) else (180,):
             other = _seen(turned := given.rotate(angle, expand=True), why)
             if _merit(other) > _merit(lines):
@@ -100,6 +102,13 @@ def _confidence(lines: Lines) -> float:
 def _is_sideways(lines: Lines) -> bool:
     boxes = [word.box for line in lines for word in line if len(word.text) > 2]
     return 2 * sum(box.top - box.bottom > box.right - box.left for box in boxes) > len(boxes)
+
+
+def _may_be_upside_down(lines: Lines) -> bool:
+    """Icons lower the mean confidence too, but leave clear words. Digits read either way up."""
+    words = [word for line in lines for word in line]
+    clear = sum(w.confidence >= _CLEAR and sum(map(str.isalpha, w.text)) > 3 for w in words)
+    return _confidence(lines) < _UPRIGHT and clear < max(2, len(words) / 5)
 
 
 def _merit(lines: Lines) -> tuple[bool, float]:

@@ -1,10 +1,11 @@
 """PDF: each page's text, or for a scan what Tesseract sees on it."""
 
+import gc
 import logging
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from string import ascii_lowercase
 
@@ -49,10 +50,11 @@ def read(data: bytes) -> Iterator[Block]:
 
 def _each(document: pdfium.PdfDocument, faults: dict[str, list[int]]) -> Iterator[Page]:
     """Each page, with as much as could be read. What couldn't be is added to `faults`."""
+    known: pictures.Known = {}
     for number in range(1, len(document) + 1):
         found = Page(Box(0, 0, 1, 1))
         try:
-            with closing(document[number - 1]) as page:
+            with _uncollected(), closing(document[number - 1]) as page:
                 if has_attachment(page):
                     faults[_ATTACHED].append(number)
                 quarters = letters.direction(characters := page.get_textpage())
@@ -62,13 +64,25 @@ def _each(document: pdfium.PdfDocument, faults: dict[str, list[int]]) -> Iterato
                     found.lines = found.lines if why != _GIBBERISH else []
                     found = replace(_recognised(page, why), comments=found.comments)
                 else:
-                    pictures.read_into(found, drawn.pictures)
+                    pictures.read_into(found, drawn.pictures, known)
         except ocr.NoWords as error:
             if not found.lines:
                 faults[str(error)].append(number)
         except (pdfium.PdfiumError, Unreadable) as error:
             faults[str(error) if isinstance(error, Unreadable) else "damaged"].append(number)
         yield found
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """A page's letters would set off the garbage collector, which then walks all earlier pages."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _typed(page: pdfium.PdfPage, text: pdfium.PdfTextPage, quarters: int, drawn: Drawing) -> Page:
@@ -106,7 +120,7 @@ def _recognised(page: pdfium.PdfPage, why: str) -> Page:
 
 def _pages(numbers: list[int]) -> str:
     """Such as "pages 1-3, 7"."""
-    firsts = [n for n in numbers if n - 1 not in numbers]
-    lasts = [n for n in numbers if n + 1 not in numbers]
+    firsts = sorted(set(numbers) - {n + 1 for n in numbers})
+    lasts = sorted(set(numbers) - {n - 1 for n in numbers})
     runs = (f"{a}-{b}" if a < b else str(a) for a, b in zip(firsts, lasts, strict=True))
     return f"page{'s' if len(numbers) > 1 else ''} {', '.join(runs)}"
