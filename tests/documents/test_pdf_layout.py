@@ -1,8 +1,12 @@
 """A PDF's figures keep their meaning, and its text its order."""
 
+import gc
 import io
+import subprocess
+from unittest.mock import Mock
 
 import fpdf
+import pypdfium2
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 from support.real_servers import program
@@ -289,3 +293,73 @@ def test_an_invoices_totals_are_no_prices(read):
         "Item: Subtotal; Amount: £121.00",
         "Item: Total due; Amount: £145.20",
     ]
+
+
+def test_the_labels_on_a_map_are_no_table(read):
+    places = [(250, 85, "MS"), (290, 84, "AL"), (60, 98, "TX"), (170, 98, "LA")]
+    places += [(330, 124, "FL"), (250, 137, "GA")]
+    key = [(400, 87, "Rate", "B"), *lines(400, 100, "9.6%", "7.6%", "4.6%", "0.5%")]
+    text = " ".join(read.texts("a.pdf", printed([*places, *key])))
+    assert "9.6% 7.6% 4.6% 0.5%" in " ".join(text.split())
+
+
+@pytest.mark.parametrize(
+    ("heading", "foot", "title"),
+    [
+        ("Accident Report", "AX-5041", "Accident Report: Hull, AX-5041"),
+        ("Accident Report", "Printed 2024-03-09", "Accident Report"),
+        (
+            "Northern Rivers and Harbours Safety Board Final Accident Report",
+            "Case AX-5041",
+            "Rivers and Harbours Safety Board Final Accident Report: Hull, AX-5041",
+        ),
+    ],
+)
+@pytest.mark.parametrize("gap", ["|", " "])
+def test_a_report_is_named_for_the_case_that_its_foot_repeats(read, heading, foot, title, gap):
+    facts = "Date:|2024-03-09", "Place:|Hull", "Number:|AX-5041"
+    first = [(50, 120, heading, "B", 14), *rows(160, *(e.replace("|", gap) for e in facts))]
+    pages = first, [(50, 300, PROSE)]
+    read("a.pdf", printed(*([*page, (50, 820, foot)] for page in pages)))
+    assert {passage.title for passage in read.passages} == {title}
+
+
+def test_a_chain_of_words_broken_before_its_and(read):
+    page = lines(50, 100, f"{PROSE} We touch", "on the landing, which was a perfectly good touch-")
+    assert "touch-and-go" in read.texts("a.pdf", printed([*page, (50, 126, "and-go.")]))[0]
+
+
+@pytest.fixture
+def tesseract_runs(monkeypatch):
+    program("tesseract")
+    monkeypatch.setattr(subprocess, "run", run := Mock(wraps=subprocess.run))
+    return run
+
+
+def test_a_picture_on_every_page_is_recognised_once(read, tesseract_runs):
+    page, document = (
+        pypdfium2.PdfDocument(scanned(0, (20, 500, STAMP))),
+        pypdfium2.PdfDocument.new(),
+    )
+    for _ in range(3):
+        document.import_pages(page)
+    document.save(file := io.BytesIO())
+    assert " ".join(read.texts("a.pdf", file.getvalue())).count("3815") == 3
+    assert tesseract_runs.call_count == 1
+
+
+def test_clear_words_among_doubtful_ones_are_not_tried_upside_down(read, tesseract_runs):
+    seen = [("Column", 95), ("Masks", 92), ("[Gi", 20), ("Views", 90), ("©@", 30)]
+    words = (
+        f"5\t1\t1\t1\t1\t{n}\t{90 * n}\t9\t80\t20\t{sure}\t{text}"
+        for n, (text, sure) in enumerate(seen)
+    )
+    tesseract_runs.return_value = Mock(returncode=0, stdout="\n".join(["", *words]).encode())
+    Image.new("L", (500, 100), 255).save(file := io.BytesIO(), "PNG")
+    assert "Column Masks" in read.texts("a.png", file.getvalue())[0]
+    assert tesseract_runs.call_count == 1
+
+
+def test_the_garbage_collector_is_left_on(read):
+    read("a.pdf", printed([(50, 100, PROSE)]))
+    assert gc.isenabled()

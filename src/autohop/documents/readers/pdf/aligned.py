@@ -21,6 +21,7 @@ from autohop.documents.readers.pdf.words import (
     text_of,
     without_leaders,
 )
+from autohop.documents.tables.cells import Cell
 
 _COLUMN_GAP = 0.8
 _ROW_GAP = 2.5
@@ -54,7 +55,9 @@ def tables(words: Sequence[Word], rules: Sequence[Box], shading: Sequence[Box]) 
             by_rows = order[lines[start][-1]] < min(
                 order[w] for w in lines[min(start + 2, end - 1)]
             )
-            if found and _is_table(table := Table(_words(lines[top:end]), *found), by_rows):
+            if not found or _is_scattered(rows[top:end], found[0]):
+                continue
+            if _is_table(table := Table(_words(lines[top:end]), *found), by_rows):
                 yield table
                 free = end
                 break
@@ -176,6 +179,15 @@ def _is_prose(rows: Sequence[Row]) -> bool:
         return is_lower and median(map(len, ends)) >= _PROSE_WORDS
 
     return runs_on(0) or (runs_on(-1) and not all(phrase[0].is_bold for phrase in wide[0]))
+
+
+def _is_scattered(rows: Sequence[Row], cells: Sequence[Sequence[Cell]]) -> bool:
+    """Whether they are the labels on a map or a diagram: sparse, and only roughly level."""
+    wide = [[phrase[0] for phrase in row] for row in rows if len(row) > 1]
+    uneven = sum(any(abs(w.box.y - row[0].box.y) > 0.1 * w.size for w in row) for row in wide)
+    is_sparse = 2 * sum(len({c for c in row if c.text}) for row in cells) < sum(map(len, cells))
+    has_labels = 2 * sum(bool(row[0].text) for row in cells) >= len(cells)
+    return is_sparse and not has_labels and 2 * uneven >= len(wide)
 
 
 def _is_table(table: Table, by_rows: bool) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from autohop.documents.document import CAPTION_LEVEL, Block, Heading, Paragraph
-from autohop.documents.readers.pdf import continued, furniture, headings
+from autohop.documents.document import CAPTION_LEVEL, Block, Heading, Paragraph, Title
+from autohop.documents.readers.pdf import continued, furniture, headings, title
 from autohop.documents.readers.pdf.contents import without_contents
 from autohop.documents.readers.pdf.furniture import Page
 from autohop.documents.readers.pdf.hyphens import Speller
@@ -44,6 +44,8 @@ def blocks(printed: Iterable[Page], count: int) -> Iterator[Block]:
         for line in page
         if line.table
     }
+    if running and (name := title.of_case(pages[0], levels, rows, running)):
+        yield Title(speller.mended(name))
     continued.join_tables(pages, rows, levels)
     for page in pages:
         continued.lift_captions(page)

@@ -42,7 +42,7 @@ class Speller:
             return f"{left}-{right}"
         if first + second in self._known:
             return left + right
-        if second in _CONJUNCTIONS and first in self._known:
+        if second in _CONJUNCTIONS and first in self._known and not after.startswith("-"):
             return f"{left}- {right}"
         is_compound = (first, second) in self._compounds or (
             min(len(first), len(second)) > 2 and {first, second} <= self._known

@@ -1,0 +1,43 @@
+"""The title of a report on one case, whose heading is that of every other such report."""
+
+import re
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
+
+from autohop.documents.dates import find_dates
+from autohop.documents.document import shortened
+from autohop.documents.readers.pdf.lines import Line
+from autohop.documents.tables.cells import Row
+from autohop.text import has_phrase
+
+_OPENING_LINES = 8
+_VALUE = re.compile(r":[ \t]+([^\t:]{1,25})(?=\t|$)")
+_REFERENCE = re.compile(r"(?=.*\d)\S{5,}")
+
+
+def of_case(
+    page: Sequence[Line],
+    headings: Container[Line],
+    rows: Mapping[Line, list[Row]],
+    running: Collection[str],
+) -> str:
+    """The heading, the first fact under it, and a reference that the pages' edges repeat.
+
+    With no such reference, nothing says that the facts are about the whole document. A date
+    is left out, since one in a title is taken for the document's own.
+    """
+    opening = page[:_OPENING_LINES]
+    values = [value for line in opening for value in _values(line, rows) if not find_dates(value)]
+    codes = filter(_REFERENCE.fullmatch, values)
+    reference = next((code for code in codes if any(has_phrase(code, e) for e in running)), "")
+    heading = next((line.text.split() for line in opening if line in headings), [])
+    if not (reference and heading):
+        return ""
+    facts = ", ".join(dict.fromkeys([values[0], reference]))
+    # The issuer's name comes before the kind of report, so it goes if there is no room.
+    titles = (f"{' '.join(heading[at:])}: {facts}" for at in range(len(heading)))
+    return next((title for title in titles if title == shortened(title)), facts)
+
+
+def _values(line: Line, rows: Mapping[Line, list[Row]]) -> Iterator[str]:
+    texts = ["\t".join(row.texts) for row in rows[line]] if line.table else line.text.split("\n")
+    return (value for text in texts for value in _VALUE.findall(text))
