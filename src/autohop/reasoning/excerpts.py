@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from autohop.documents.passage import Passage
 from autohop.grounding.names import is_about
-from autohop.grounding.numbered import PASSAGE_CHARS, nearest_sentences
+from autohop.grounding.numbered import PASSAGE_CHARS, nearest_sentences, short_caption
 from autohop.text import marks_apart, one_line
 
 
@@ -15,4 +15,4 @@ def worth_reading(query: str, passages: Sequence[Passage]) -> list[Passage]:
 def excerpt(query: str, passage: Passage) -> str:
     """A passage under its caption. A long one keeps its opening and what is nearest the query."""
     text = marks_apart(" ".join(nearest_sentences(query, passage, PASSAGE_CHARS)))
-    return one_line(f"{passage.caption[:200]}: {text}" if passage.caption else text)
+    return one_line(f"{short_caption(passage, 200)}: {text}" if passage.caption else text)
