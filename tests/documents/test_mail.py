@@ -331,3 +331,10 @@ def test_a_contact_group_is_named(read):
 def test_a_name_with_a_no_break_space_is_still_the_authors(read):
     body = "On 1\xa0March\xa0Mira\xa0Holt wrote:\n> I can pay 900.\n\nI need 1200."
     assert "\nMira Holt wrote: “I can pay 900.”" in read.texts("a.eml", bytes(mail(body)))[0]
+
+
+def test_an_attachments_name_stays_above_its_own_headings(read):
+    message = mail("See the file.")
+    message.add_attachment(f"# Quote\n\n## Terms\n\n{WORDS}", filename="Q-7.md")
+    read("a.eml", bytes(message))
+    assert under(read, "58213") == "Q-7.md > Quote > Terms"

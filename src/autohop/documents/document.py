@@ -4,7 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from textwrap import shorten
 
 from autohop.documents import limits
@@ -62,6 +62,8 @@ class Heading:
     text: str
     place: str = ""
     line: int = 0
+    is_file: bool = False
+    """It names an attachment, and so stays with passages however many headings lie between."""
 
 
 @dataclass(frozen=True)
@@ -154,12 +156,12 @@ class _Captions:
         caption, scale = "", frame.scale
         is_next = shape == self._shape or self._is_of_several
         is_captioned = is_several = False
-        for block in reversed(self._recent):
+        for above, block in reversed([*pairwise([Paragraph(""), *self._recent])]):
             words, is_heading = one_line(block.text), isinstance(block, Heading)
             is_title = is_heading or (captions.is_title(words) and not getattr(block, "is_item", 0))
             words = words if is_title else captions.introduction(words)
             scale = scale or captions.scale_in(words)
-            is_captioned |= is_heading
+            is_captioned |= is_heading or (is_title and captions.is_aside(block.text, above.text))
             longer = ", ".join(filter(None, (captions.subject(words), caption)))
             if not is_captioned and (not caption or len(longer) <= _HEADING_CHARS):
                 caption = longer
@@ -191,6 +193,7 @@ class _Draft:
         self._last_line = 0
         self._captions = _Captions()
         self._above: dict[int, str] = {}
+        self._files: set[str] = set()
         self._bare: list[Heading] = []
         self._open_under: tuple[tuple[str, ...], str] | None = None
 
@@ -204,6 +207,8 @@ class _Draft:
         if text:
             self._above[heading.level] = shortened(text)
             self._bare.append(heading)
+            if heading.is_file:
+                self._files.add(shortened(text))
         if text != shortened(text):
             self.write(_as_paragraph(heading))
         self._captions.note(heading)
@@ -222,7 +227,8 @@ class _Draft:
             headings = self._captions.headings(headings, paragraph)
         elif not paragraph.columns:
             self._captions.note(paragraph)
-        headings = headings[-_NEAREST_HEADINGS:]
+        files = [each for each in headings[:-_NEAREST_HEADINGS] if each in self._files]
+        headings = (*files[-1:], *headings[-_NEAREST_HEADINGS:])
         line = paragraph.line
         gap = "\n" * max(line - self._last_line, 1 if line else 2) if self.pieces else ""
         start = self.length + len(gap)

@@ -13,7 +13,7 @@ from bs4.dammit import EncodingDetector
 from lxml import etree
 
 from autohop.documents import limits
-from autohop.documents.document import Block, Gap, Heading, Paragraph, Title
+from autohop.documents.document import CAPTION_LEVEL, Block, Gap, Heading, Paragraph, Title
 from autohop.documents.files import decode
 from autohop.documents.readers import forms, html_tables
 from autohop.documents.readers.html_shown import HEADINGS, Element, as_shown, text_of
@@ -210,7 +210,10 @@ def _definitions(listing: Element, page: _Page) -> Iterator[str | Block | Quotat
 
 def _holds_data(element: Element) -> bool:
     """Whether a table is more than the layout of an old page or an e-mail."""
-    inner = element.xpath(".//table | .//h1 | .//h2 | .//h3 | .//blockquote[@type]")
+    nested = element.find(".//table")
+    if nested is not None and not (html_tables.has_labels_on_top(element) and _holds_data(nested)):
+        return False
+    inner = element.xpath(".//h1 | .//h2 | .//h3 | .//blockquote[@type]")
     is_wide = any(len(list(row.iter("td", "th"))) > 1 for row in element.iter("tr"))
     # Boxes of text side by side, such as an address and an invoice's details.
     is_boxes = element.xpath("count(.//tr) = 1 and .//td[last()][p[2] or .//br] and not(.//output)")
@@ -218,7 +221,8 @@ def _holds_data(element: Element) -> bool:
 
 
 def _table(element: Element, page: _Page) -> Iterator[Block]:
-    """What stands in a table but in no cell, then its rows, and then its pictures."""
+    """What stands in a table but in no cell, then its rows, and then its tables and pictures."""
+    nested = html_tables.taken_out(element)
     images = list(element.iter("img"))
     for image in images:
         image.drop_tree()
@@ -228,6 +232,11 @@ def _table(element: Element, page: _Page) -> Iterator[Block]:
         return one_line(unbroken(" ".join(text.removeprefix("- ") for text in texts)))
 
     yield Paragraph(one_line(" ".join(element.xpath(_STRAY))))
-    yield from html_tables.blocks(element, text)
+    yield from (rows := list(html_tables.blocks(element, text)))
+    header = next((row.columns for row in rows if isinstance(row, Paragraph) and row.columns), ())
+    for cell, holder in nested:
+        yield Heading(CAPTION_LEVEL - 1, html_tables.place_of(cell, header, text))
+        yield from _unquoted(_blocks(holder, page))
+        yield Heading(CAPTION_LEVEL - 1, "")
     for image in images:
         yield from _picture(image, page)

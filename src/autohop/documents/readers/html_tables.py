@@ -1,7 +1,7 @@
 """An HTML table as rows of cells, or as a form if it lays one out."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from autohop.documents.document import CAPTION_LEVEL, Block, Heading, Paragraph
 from autohop.documents.readers import forms
@@ -12,6 +12,8 @@ from autohop.documents.tables.headers import Expected
 
 _BOLD = re.compile(r"font-weight: *(?:bold|[6-9]00)")
 _WIDEST_SPAN = 100
+_LABEL_CHARS = 40
+_ROWS = "tr | thead/tr | tbody/tr | tfoot/tr"
 
 
 def blocks(table: Element, read: Callable[[Element], str]) -> Iterator[Block]:
@@ -26,6 +28,37 @@ def blocks(table: Element, read: Callable[[Element], str]) -> Iterator[Block]:
         expected: Expected = "stated" if table.get("data-header") == "stated" else "likely"
         yield from grid.table(_grid(rows), expected)
     yield Heading(CAPTION_LEVEL, "")
+
+
+def has_labels_on_top(table: Element) -> bool:
+    """Whether each column begins with a few plain words, as those of a page's layout don't."""
+    top, *rest = [row.xpath("td | th") for row in table.xpath(_ROWS)] or [[]]
+    are_plain = all(
+        0 < len(text_of(cell)) <= _LABEL_CHARS and not cell.xpath(".//table | .//a[@href] | .//img")
+        for cell in top
+    )
+    return are_plain and len(top) == max(map(len, rest), default=0) > 1
+
+
+def taken_out(table: Element) -> list[tuple[Element, Element]]:
+    """Each cell that had tables in it, with a new element that has them instead."""
+    found = []
+    for cell in table.xpath(f"({_ROWS})/*[.//table]"):
+        found.append((cell, holder := cell.makeelement("div")))
+        while (inner := cell.find(".//table")) is not None:
+            inner.drop_tree()
+            inner.tail = None
+            holder.append(inner)
+    return found
+
+
+def place_of(cell: Element, header: Sequence[str], read: Callable[[Element], str]) -> str:
+    """A cell's row and column, by their labels."""
+    row = cell.getparent().xpath("td | th")
+    label = read(row[1] if cell is row[0] and row[1:] else row[0])
+    if len(header) != len(row) or cell is row[0]:
+        return label
+    return f"{header[0]}: {label}, {header[row.index(cell)]}" if label else header[row.index(cell)]
 
 
 def _slot(cell: Element, text: str) -> forms.Slot:

@@ -10,7 +10,7 @@ from autohop.documents.files import decode
 from autohop.documents.tables import grid, headers, layout
 from autohop.documents.tables.cells import Cell, Row, row_of
 from autohop.documents.tables.delimited import delimiter_and_rows, run_together
-from autohop.documents.tables.layout import Cells
+from autohop.documents.tables.layout import Cells, Text
 from autohop.documents.tables.table import Frame, some
 
 
@@ -18,17 +18,20 @@ def delimited(data: bytes) -> Iterator[Block]:
     delimiter, rows = delimiter_and_rows(text := decode(data))
     stray = list(run_together(text, delimiter, rows))
     inner = {row.number + n for row in rows for n in range(1, row.lines)}
-    tables, remarks = layout.parted({row.number: row_of(row.cells).cells for row in rows}, inner)
-    for table in tables:
-        marked, too_long = _ragged(table)
+    parts = [*layout.parted({row.number: row_of(row.cells).cells for row in rows}, inner)]
+    has_several = _has_several(parts)
+    for part in parts:
+        if isinstance(part, Text):
+            yield _text(part, "line")
+            continue
+        marked, too_long = _ragged(part)
         if too_long:
             yield Gap(f"lines have more cells than their header ({some(too_long)})")
         frame = Frame(has_semicolons=delimiter == ";")
-        if own := [number for number in stray if number in table]:
+        if own := [number for number in stray if number in part]:
             frame.gaps.append(f"stray quotation marks run lines together ({some(own)})")
         yield from map(Gap, frame.gaps)
-        yield from _table(marked, "line", frame, len(tables) > 1)
-    yield from _remarks(remarks, "line")
+        yield from _table(marked, "line", frame, has_several)
 
 
 def workbook(data: bytes) -> Iterator[Block]:
@@ -41,11 +44,14 @@ def workbook(data: bytes) -> Iterator[Block]:
         yield from (Gap(f"{name}: {gap}") for gap in sheet.gaps)
         if sheet.rows or sheet.notes:
             yield Heading(1, "" if name.lower().rstrip("0123456789 ") == "sheet" else name, name)
-            tables, remarks = layout.parted(sheet.rows, sheet.unread)
-            for table in tables:
-                frame = Frame(gaps=list(_missing(table, sheet.unread)))
-                yield from _table(table, f"{name}, row", frame, len(tables) > 1)
-            yield from _remarks(remarks, f"{name}, row")
+            parts = [*layout.parted(sheet.rows, sheet.unread)]
+            has_several = _has_several(parts)
+            for part in parts:
+                if isinstance(part, Text):
+                    yield _text(part, f"{name}, row")
+                else:
+                    frame = Frame(gaps=list(_missing(part, sheet.unread)))
+                    yield from _table(part, f"{name}, row", frame, has_several)
         for note in sheet.notes:
             if isinstance(note, Picture):
                 yield from pictures.read(note, name)
@@ -55,15 +61,19 @@ def workbook(data: bytes) -> Iterator[Block]:
                 )
 
 
+def _has_several(parts: list[Cells | Text]) -> bool:
+    return sum(not isinstance(part, Text) for part in parts) > 1
+
+
 def _table(cells: Cells, unit: str, known: Frame, has_caption: bool) -> Iterator[Block]:
     rows = [Row(row, f"{unit} {number}") for number, row in cells.items()]
     # A sheet may have no header after all, so that row is kept as well.
     return grid.table(rows, "usual", keeps_header=True, has_caption=has_caption, known=known)
 
 
-def _remarks(cells: Cells, unit: str) -> Iterator[Block]:
-    for number, row in cells.items():
-        yield Paragraph(" ".join(cell.text for cell in Row(row).filled), f"{unit} {number}")
+def _text(part: Text, unit: str) -> Paragraph:
+    text, first, last = part
+    return Paragraph(text, f"{unit} {first}" if first == last else f"{unit}s {first}-{last}")
 
 
 def _missing(table: Cells, unread: Mapping[int, str]) -> Iterator[str]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
+from autohop.documents.tables.dates import YEARLESS
+
 Mark = Literal[".", ","]
 """A decimal mark."""
 
@@ -64,7 +66,7 @@ class Amount:
 def amount(text: str) -> Amount | None:
     """The amount that a cell holds, if it holds one and nothing else."""
     plain = text.translate(_PLAIN).strip().removeprefix("'").strip('="')
-    if not (found := _AMOUNT.fullmatch(plain)):
+    if not (found := _AMOUNT.fullmatch(plain)) or YEARLESS.fullmatch(plain):
         return None
     before, after, times = found["before"] or "", found["after"] or "", found["times"] or ""
     signs = "".join((found[at] or "").strip() for at in ("first", "second", "closed", "last"))

@@ -44,6 +44,12 @@ _POINTER = re.compile(
 )
 _NUMBERED = re.compile(r"(?:Table|Exhibit|Schedule)\s[A-Z]?[-.\d]*\d[a-z]?[.:\s–—-]+(?![a-z])")
 _NAMES_A_TABLE = re.compile(r"\bfollowing tables?\b|\btables? below\b|\bas follows\b", re.I)
+_NOTE = re.compile(r"[*†‡]+[^*]+$|[¹²³⁴-⁹]|(?i:notes?|sources?):")
+_FIELD = re.compile(r"^(?!(?i:notes?|sources?):)[^:\d\n]{1,30}:[ \t]+\S", re.MULTILINE)
+_STREET = re.compile(
+    r"^\d+\w?,? (?:[A-Z]\S* ){1,3}(?:St(?:reet)?|R(?:oa)?d|Lane|Ave(?:nue)?|Drive)\b", re.MULTILINE
+)
+_POSTCODE = re.compile(r"\b(?:[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]{2} \d{5}(?:-\d{4})?)$")
 _PERCENT = re.compile(
     r"(?<!\d)(?<!\d )%|(?:^|\(|\b(?:as|as a|in) )per ?cent|percent(?:age)?\W*$", re.I
 )
@@ -156,6 +162,23 @@ def is_title(paragraph: str) -> bool:
     text = without_scale(paragraph)
     is_short = len(text) <= _TITLE_CHARS or not (text[2 * _TITLE_CHARS :] or sentences(text)[1:])
     return is_short and not text.endswith((*".:;?!。：",))
+
+
+def is_note(line: str) -> bool:
+    """Whether a line between two tables is a remark on the first, and no title of the second."""
+    is_sentence = line.endswith((".", "。")) and line.count(" ") > 2 and not line.istitle()
+    return not introduction(line) and (is_sentence or bool(_NOTE.match(line)))
+
+
+def is_aside(paragraph: str, above: str) -> bool:
+    """Whether short lines are a note, an address or a form's fields, and so no title.
+
+    One field alone, such as "Region: North", does tell its table from others.
+    """
+    own, before = len(_FIELD.findall(paragraph)), above.rpartition("\n")[2]
+    if own > 1 or (own and _FIELD.match(before)) or is_note(paragraph):
+        return True
+    return bool(_STREET.search(f"{before}\n{paragraph}") or _POSTCODE.search(paragraph))
 
 
 def without_scale(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from autohop.documents.tables.amounts import CODE, CURRENCY, amount
 from autohop.documents.tables.amounts import SIGN as SIGN
-from autohop.documents.tables.dates import date_readings
+from autohop.documents.tables.dates import YEARLESS, date_readings
 
 Kind = Literal["", "text", "number", "year", "date"]
 
@@ -40,6 +40,8 @@ class Cell:
     """Its formula works it out from other cells of its column."""
     fault: str = ""
     """Why its value is missing or can't be trusted."""
+    is_implied: bool = False
+    """It is empty in the file, and taken to repeat the one above."""
 
     @property
     def is_marked(self) -> bool:
@@ -53,6 +55,8 @@ class Cell:
 @lru_cache(maxsize=4096)
 def _kind(text: str) -> Kind:
     kinds: dict[str | None, Kind] = {"none": "", "year": "year", "date": "date"}
+    if YEARLESS.fullmatch(text):
+        return "date"
     if match := _KINDS.fullmatch(text):
         return kinds.get(match.lastgroup, "number")
     if (found := amount(text)) and found.readings:

@@ -69,6 +69,8 @@ class _Draft:
             for text, count in counts.items()
             if not (_EMPTY.fullmatch(text) or _ZERO.fullmatch(text) or UNKNOWN.fullmatch(text))
         }
+        is_filled_in = any(cell.is_implied for cell in cells)
+        self.doubt = "empty cells were taken to repeat the one above" if is_filled_in else ""
         self.stated = {cell.text: cell.value for cell in cells if cell.value is not None}
 
     @cached_property
@@ -115,7 +117,7 @@ class _Draft:
     def as_text(self, doubt: str = "") -> Column:
         values = [None if cell.fault else cell.text or None for cell in self.cells]
         faults = {row: cell.fault for row, cell in enumerate(self.cells) if cell.fault}
-        return Column(self.name, "text", self.texts, values, "", faults, doubt)
+        return Column(self.name, "text", self.texts, values, "", faults, doubt or self.doubt)
 
     def as_dates(self, elsewhere: set[Order]) -> Column:
         orders = self.orders or elsewhere
@@ -206,7 +208,7 @@ class _Draft:
             values.append(value if value is None or cell.value is None else cell.value)
             if value is None and (cell.fault or not _EMPTY.fullmatch(cell.text)):
                 left_out[row] = cell.fault or f"“{cell.text[:40]}”"
-        return Column(self.name, kind, self.texts, values, unit, left_out, doubt)
+        return Column(self.name, kind, self.texts, values, unit, left_out, doubt or self.doubt)
 
 
 def _short(texts: Iterable[str]) -> Iterable[str]:

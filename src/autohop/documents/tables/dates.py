@@ -28,6 +28,10 @@ _FORMS: list[tuple[re.Pattern[str], tuple[Order, ...]]] = [
         (rf"(?P<m>\d\d?)[-/](?P<d>\d\d?)[-/]{_YEAR}", ("month first",)),
     )
 ]
+_NAME = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in [*_MONTHS.split(), "sept"])
+_NTH = r"(?:[0-2]?\d|3[01])(?:st|nd|rd|th|\.)?"
+YEARLESS = re.compile(rf"(?i){_WEEKDAY}(?:{_NTH}[- ]?(?:{_NAME})\.?|(?:{_NAME})\.?[- ]{_NTH})")
+"""A day such as "28 Feb", which is no amount, though it has no place in time either."""
 _FIRST_YEAR = 1950
 """Of the hundred that two digits stand for, as in Excel."""
 

@@ -13,7 +13,7 @@ from autohop.documents.document import (
     shortened,
     table_row,
 )
-from autohop.documents.tables import headers
+from autohop.documents.tables import headers, implied
 from autohop.documents.tables.amounts import SIGN
 from autohop.documents.tables.captions import Scale, is_scale, scale_in
 from autohop.documents.tables.cells import BLANK, Cell, Row
@@ -43,7 +43,7 @@ def table(
     rows, scale = _without_scale(whole)
     if len(rows) < len(whole) and any(cell.is_header for cell in whole[0].cells):
         expected = "usual"  # The scale may have stood in the header's place.
-    parts = _parts(rows, expected)
+    parts = _parts(rows if expected == "stated" else implied.with_labels_marked(rows), expected)
     for above, header, body in parts:
         frame = replace(known or Frame(), scale=scale)
         is_titled = (has_caption or len(parts) > 1) and bool(above) and len(above[0].filled) == 1
@@ -57,6 +57,7 @@ def table(
         columns = [shortened(name, _REPEATED_CHARS) for name in names]
         if keeps_header or columns != names or all(map(_is_banner, body)):
             yield from (replace(_joined(row, "; "), frame=frame) for row in header)
+        body = implied.filled_down(body) if header else body
         is_statement = bool(scale) or (headers.is_statement(names) and _has_parts(body))
         for paragraph in _body(body, columns, _groups(body, columns, expected, is_statement)):
             yield replace(paragraph, frame=frame)
@@ -170,6 +171,8 @@ def _body(
     rows: Sequence[Row], columns: Sequence[str], groups: Sequence[str | None]
 ) -> Iterator[Paragraph]:
     has_groups = None in groups
+    items = [row for row in rows[: headers.SAMPLE] if row.cells[0].text]
+    figures = {at for at in range(1, len(columns)) if headers.figures_in(items, at) == "number"}
     for number, (row, group) in enumerate(zip(rows, groups, strict=True)):
         if group is None:
             continue
@@ -178,11 +181,13 @@ def _body(
         elif not columns and (pairs := _pairs(row)):
             yield Paragraph(pairs, row.place, line=row.line)
         else:
-            names, cells = columns, _own(row, rows[number - 1] if number else None, columns)
+            names, said = columns, implied.names_for(row, columns, figures)
+            cells = _own(row, rows[number - 1] if number else None, said)
             if has_groups:
-                names, cells = ["Section", *names] if names else [], [Cell(group), *cells]
-            paragraph = table_row(names, [cell.text for cell in cells], row.place)
-            yield replace(paragraph, line=row.line, originals=tuple(cells))
+                names, said = (["Section", *each] if each else [] for each in (names, said))
+                cells = [Cell(group), *cells]
+            paragraph = table_row(said, [cell.text for cell in cells], row.place)
+            yield replace(paragraph, columns=tuple(names), line=row.line, originals=tuple(cells))
 
 
 def _has_parts(rows: Sequence[Row]) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise, takewhile
+from itertools import filterfalse, pairwise, takewhile
 from typing import Literal
 
 from autohop.documents.tables.cells import Kind, Row
@@ -15,6 +15,7 @@ SAMPLE = 40
 """How many of a table's first rows decide."""
 _DEEPEST = 4
 YEAR = re.compile(r"(?<![\d.,])(?:19|20)\d\d(?![.,]?\d)|\bFY ?\d\d\b")
+_NO_UNIT = re.compile(r"[(\[]?(?:[-–—]+|n/a)[)\]]?", re.IGNORECASE)
 _NAME = re.compile(r"[^\W\d]\S+(?: [^\Wa-z]\S*)+|.*(?:@|\d\d).*")
 
 
@@ -46,7 +47,7 @@ def later_header(rows: Sequence[Row], header: Sequence[Row], above: Sequence[Row
     is_unlabelled = not (first.cells[0].text or header[-1].cells[0].text)
     if not own or not (is_like or is_unlabelled) or first.is_merged(1) or _has_number(first):
         return []
-    if not all(_figures(above, i) == "number" for i in own):
+    if not all(figures_in(above, i) == "number" for i in own):
         return []
     # A figure such as 2019 may look like a year, but a header's years are next to each other.
     years = sorted({int(cell.text) for cell in own.values() if cell.text.isdecimal()})
@@ -111,7 +112,8 @@ def labels(header: Sequence[Row]) -> list[str]:
         [name] = filter(None, names[-1])
         if YEAR.search(name) or name.endswith(":"):
             names[-1][1:] = [name] * len(names[-1][1:])
-    return [" ".join(dict.fromkeys(filter(None, each))) for each in zip(*names, strict=True)]
+    levels = ([*dict.fromkeys(filter(None, each))] for each in zip(*names, strict=True))
+    return [" ".join([*each[:1], *filterfalse(_NO_UNIT.fullmatch, each[1:])]) for each in levels]
 
 
 def is_statement(names: Sequence[str]) -> bool:
@@ -154,7 +156,7 @@ def _goes_on(header: Sequence[Row], rest: Sequence[Row]) -> bool:
     own = [i for i, c in enumerate(row.cells) if i and c.text and c not in (row.cells[0], *above)]
     kinds = [row.cells[i].kind for i in own]
     is_labelled = any(each.cells[0].kind == "text" for each in rest[1:5])
-    figures = [i for i in range(1, len(row.cells)) if _figures(body, i) == "number"]
+    figures = [i for i in range(1, len(row.cells)) if figures_in(body, i) == "number"]
     if not any(kinds) or "number" in kinds or not is_labelled or not figures:
         return False
     names = labels(header) or [""] * len(row.cells)
@@ -172,7 +174,7 @@ def _has_number(row: Row) -> bool:
 
 
 def _is_text(rows: Sequence[Row], column: int) -> bool:
-    return not _figures(rows, column) and any(row.cells[column].kind == "text" for row in rows)
+    return not figures_in(rows, column) and any(row.cells[column].kind == "text" for row in rows)
 
 
 def _is_spanner(row: Row) -> bool:
@@ -234,7 +236,7 @@ def _is_form(rows: Sequence[Row]) -> bool:
 
 def _likeness(row: Row, body: Sequence[Row]) -> tuple[int, int]:
     """Over how many columns of figures the row has something else, and over how many a figure."""
-    pairs = [(cell.kind, _figures(body, column)) for column, cell in enumerate(row.cells)]
+    pairs = [(cell.kind, figures_in(body, column)) for column, cell in enumerate(row.cells)]
     verdicts = [
         own == below or (own, below) == ("year", "date") for own, below in pairs if own and below
     ]
@@ -245,7 +247,7 @@ def _likeness(row: Row, body: Sequence[Row]) -> tuple[int, int]:
     return verdicts.count(False), verdicts.count(True)
 
 
-def _figures(rows: Sequence[Row], column: int) -> Kind:
+def figures_in(rows: Sequence[Row], column: int) -> Kind:
     """The kind of figure that most of a column has, if it is one."""
     kinds = Counter(kind for row in rows if (kind := row.cells[column].kind))
     if 2 * kinds["text"] >= kinds.total():
@@ -273,5 +275,5 @@ def _are_stacked(upper: Row, rest: Sequence[Row]) -> bool:
         return all(b.text for a, b in pairs if a in merged) and (unlike > 0 or not is_data)
     repeats = len({cell.text for cell in own}) < len(own)
     is_grouped = len(set(upper.texts[1:]) - {""}) < len(upper.cells) - 1
-    has_units = lower.cells[0] not in own
+    has_units = lower.cells[0] not in own or not lower.cells[0].kind
     return unlike > 0 and (has_units or (is_grouped and (repeats or not upper.cells[0].text)))

@@ -3,11 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import islice, takewhile
+from typing import NamedTuple
 
 from autohop.documents.tables import headers
+from autohop.documents.tables.captions import is_note
 from autohop.documents.tables.cells import BLANK, Cell, Row
 from autohop.documents.tables.columns import UNKNOWN
+from autohop.documents.tables.letterhead import letterhead
 
 Cells = Mapping[int, Sequence[Cell]]
 """The rows that have any text, by their numbers."""
@@ -15,11 +18,24 @@ _UNDER_A_TITLE = 7
 """How many rows show whether a title has a header under it. More might reach the next one."""
 
 
-def parted(cells: Cells, unseen: Container[int] = ()) -> tuple[list[Cells], Cells]:
-    """A sheet's tables, and the remarks below them. `unseen` rows are absent but not empty."""
-    tables, remarks = _below_each_other(cells, unseen)
-    parts = (part for table in tables for part in _side_by_side(table))
-    return [table for part in parts for table in _under_titles(part)], remarks
+class Text(NamedTuple):
+    """What stands outside the tables, with its first and last rows."""
+
+    text: str
+    first: int
+    last: int
+
+
+def parted(cells: Cells, unseen: Container[int] = ()) -> Iterator[Cells | Text]:
+    """A sheet's letterhead, its tables and their remarks. `unseen` rows are absent, not empty."""
+    text, height = letterhead([*block.values()] for _, block in _blocks(cells, unseen))
+    if text:
+        yield Text(text, min(cells), [*cells][height - 1])
+        cells = dict(islice(cells.items(), height, None))
+    for table, remarks in _below_each_other(cells, unseen) if cells else ():
+        yield from (part for side in _side_by_side(table) for part in _under_titles(side))
+        for number, row in remarks.items():
+            yield Text(Row(row).filled[0].text, number, number)
 
 
 def _blocks(cells: Cells, unseen: Container[int]) -> Iterator[tuple[int, Cells]]:
@@ -35,9 +51,12 @@ def _blocks(cells: Cells, unseen: Container[int]) -> Iterator[tuple[int, Cells]]
         yield above, block
 
 
-def _below_each_other(cells: Cells, unseen: Container[int]) -> tuple[list[Cells], Cells]:
-    """After an empty row, rows with a header or other columns begin a table, with their title."""
-    tables: list[dict[int, Sequence[Cell]]] = [{}]
+def _below_each_other(cells: Cells, unseen: Container[int]) -> Iterator[tuple[Cells, Cells]]:
+    """Each table with the remarks below it.
+
+    After an empty row, rows with a header or other columns begin a table, with their title.
+    """
+    table: dict[int, Sequence[Cell]] = {}
     titles: dict[int, Sequence[Cell]] = {}
     used: set[int] = set()
     for empty, block in _blocks(cells, unseen):
@@ -47,14 +66,21 @@ def _below_each_other(cells: Cells, unseen: Container[int]) -> tuple[list[Cells]
             titles |= block
             continue
         own = {i for row in wide for i, text in enumerate(row.texts) if text}
-        is_other = len(wide) > 1 and len(tables[-1]) > 1 and (not own <= used or _is_titled(top))
+        is_other = len(wide) > 1 and len(table) > 1 and (not own <= used or _is_titled(top))
         is_apart = empty > 1 or bool(titles) or wide[0] is not top[0]
-        if used and wide[1:] and (is_other or _begins(top, sample(tables[-1]), is_apart)):
-            tables.append({})
-            used = set()
-        tables[-1] |= {**titles, **block}
+        rows = {**titles, **block}
+        if used and wide[1:] and (is_other or _begins(top, sample(table), is_apart)):
+            notes = [*takewhile(_is_remark, rows.items())]
+            yield table, {number: rows.pop(number) for number, _ in notes}
+            table, used = {}, set()
+        table |= rows
         titles, used = {}, used | own
-    return ([*tables], titles) if used else ([titles], {})
+    yield (table, titles) if used else (titles, {})
+
+
+def _is_remark(numbered: tuple[int, Sequence[Cell]]) -> bool:
+    first, *others = Row(numbered[1]).filled
+    return not others and is_note(first.text)
 
 
 def _under_titles(cells: Cells) -> Iterator[Cells]:

@@ -11,7 +11,7 @@ from typing import Any
 from autohop.documents.passage import Passage
 from autohop.documents.tables.captions import Scale, scale_in
 from autohop.documents.tables.cells import BLANK, Cell
-from autohop.documents.tables.columns import Column, Value, typed
+from autohop.documents.tables.columns import UNKNOWN, Column, Value, typed
 from autohop.documents.tables.totals import totals
 from autohop.errors import AutohopError
 from autohop.text import one_line
@@ -197,24 +197,37 @@ def _table(
     cells = dict(zip(labels, zip(*rows, strict=True), strict=True))
     columns = typed(cells, frame.has_semicolons)
     found = totals(columns, rows)
-    if unlabelled := _less_labels(columns, cells, found.rows):
-        columns = typed({**cells, **unlabelled}, frame.has_semicolons)
+    if moved := _labels_moved(columns, cells, found.rows):
+        columns = typed({**cells, **moved}, frame.has_semicolons)
     sums = sorted(found.rows)
     return Table(source, caption, columns, passage_ids, sums, [*frame.gaps], doubts=found.doubts)
 
 
-def _less_labels(
+def _labels_moved(
     columns: Sequence[Column], cells: Mapping[str, Sequence[Cell]], totals: set[int]
 ) -> dict[str, list[Cell]]:
-    """The columns of figures that pass for text since totals are named in them, less the names."""
-    return {
-        name: [
-            replace(c, fault="a label") if n in totals and c.text else c for n, c in enumerate(own)
-        ]
-        for column, (name, own) in zip(columns[1:], [*cells.items()][1:], strict=True)
-        if totals and column.kind == "text"
-        if {c.kind for n, c in enumerate(own) if c.kind and n not in totals} == {"number"}
-    }
+    """The columns that change if totals named among figures are named where the other rows are."""
+    moved: dict[str, list[Cell]] = {}
+
+    def change(name: str) -> list[Cell]:
+        return moved[name] if name in moved else moved.setdefault(name, [*cells[name]])
+
+    home = ""
+    for at, column in enumerate(columns if totals else ()):
+        name, own = column.name, cells[column.name]
+        kinds = {cell.kind for n, cell in enumerate(own) if cell.kind and n not in totals}
+        if not at or (column.kind != "number" and kinds != {"number"}):
+            home = home or (name if column.kind == "text" and name != "Section" else "")
+            continue
+        for n in (n for n in totals if own[n].text):
+            is_name = own[n].kind == "text" and not UNKNOWN.fullmatch(own[n].text)
+            has_figure = any(each[n].kind == "number" for each in cells.values())
+            if is_name and has_figure and home and not moved.get(home, cells[home])[n].text:
+                change(home)[n] = own[n]
+                change(name)[n] = BLANK
+            elif column.kind == "text":
+                change(name)[n] = replace(own[n], fault="a label")
+    return moved
 
 
 def _cells(record: Record) -> Sequence[Cell]:

@@ -21,7 +21,7 @@ _WORDS = (
     r"(?:grand |sub-?)?(?:totals?|totale|totaal|totalt|total général|sum|summe|summa|suma|soma|som"
     r"|gesamt\w*|zwischensumme|razem|celkem|итого|всего|合计|合計|总计|小计|小計|average|mean)"
 )
-_NAMED = re.compile(rf"(?<!\w){_WORDS}(?!\w)", re.IGNORECASE)
+NAMED = re.compile(rf"(?<!\w){_WORDS}(?!\w)", re.IGNORECASE)
 _ONLY_NAMED = re.compile(rf"{_WORDS}(?: (?:19|20)\d\d)?[\s:.]*", re.IGNORECASE)
 _CARRIED = re.compile(
     r"(?:(?:balance|bal\.?|total|amount) )?(?:(?:carried|brought) (?:forward|fwd|down|over)"
@@ -197,7 +197,7 @@ def _with_foot(found: Totals, looks: "_Looks") -> Totals:
 
 
 def _opens_a_page(looks: "_Looks", number: int) -> bool:
-    is_copy = looks.is_repeated(number) and not _NAMED.search(looks.label(number))
+    is_copy = looks.is_repeated(number) and not NAMED.search(looks.label(number))
     return is_copy or number in looks.carried | _unmoved(looks)
 
 
@@ -219,7 +219,7 @@ class _Looks:
         self.rows = rows
         self._labels = [n for n, column in enumerate(columns) if column.kind != "number"]
         self.groups = columns[0].texts if columns[0].name == "Section" else None
-        plain = [row for n, row in enumerate(rows[:_REACH]) if not _NAMED.search(self.label(n))]
+        plain = [row for n, row in enumerate(rows[:_REACH]) if not NAMED.search(self.label(n))]
         self._usual = [
             n for n in self._labels if sum(bool(row[n].text) for row in plain) > 0.6 * len(plain)
         ]
@@ -253,7 +253,7 @@ class _Looks:
     def label(self, number: int) -> str:
         """The row's cell that calls it a total or a balance, or else its first."""
         texts = [cell.text for cell in self.rows[number][bool(self.groups) :] if cell.text]
-        named = (text for text in texts if _NAMED.search(text[:80]) or _CARRIED.fullmatch(text))
+        named = (text for text in texts if NAMED.search(text[:80]) or _CARRIED.fullmatch(text))
         return next(named, "".join(texts[:1]))
 
     def filled(self, number: int) -> set[int]:
@@ -294,7 +294,7 @@ class _Looks:
             return _SURE
         label = self.label(number)
         name = 5 if self._is_unlabelled(number) or _ONLY_NAMED.fullmatch(label) else 0
-        name = name or 3 * bool(_NAMED.search(label[:80]))
+        name = name or 3 * bool(NAMED.search(label[:80]))
         is_dated = any(column.values[number] for column in self.dates)
         is_bold = self._is_bold_rare and self._is_bold[number]
         return name + 2 * self.has_blanks(number) + 2 * is_bold - 3 * is_dated
@@ -345,7 +345,7 @@ class _Search:
         if self._order.step < 0 or len(self._sums) < 3:
             return False
         label = self._looks.label(number)
-        is_named = bool(_NAMED.search(label[:80]))
+        is_named = bool(NAMED.search(label[:80]))
         if best == _SURE - 1 and (is_last or is_named):
             is_total = is_last and len(self._sums) > 3
             doubt = "was left out as a total, since the rows add up to it" if is_total else _COUNTED

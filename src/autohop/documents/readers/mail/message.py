@@ -83,7 +83,7 @@ def _attachment(file: Attachment, place: str, pictures: Pictures) -> Iterator[Bl
         found = pictures.read(Picture(file.data))
     else:
         found = formats.inner_blocks(file.data, f"file{file.suffix}")
-    heading: Heading | None = Heading(1, file.name, place)
+    heading: Heading | None = Heading(1, file.name, place, is_file=True)
     for block in found:
         if heading and isinstance(block, Heading | Paragraph) and block.text.strip():
             yield heading
