@@ -28,12 +28,20 @@ def cells(
         if rule.top > whole.bottom and rule.bottom < whole.top + 2 * rows[0][0][0].size
     ]
     depth = _header_depth(rows, whole, rules)
+    labels = _labels(rows[:depth])
+    rows[depth:] = [_recut(row, labels) for row in rows[depth:]]
     if len(columns := _columns(rows[depth:])) < 2:
         return None
-    rows = [[part for phrase in row for part in _recut(phrase, columns)] for row in rows]
-    if depth:
-        columns = _labelled(columns, max(reversed(rows[:depth]), key=len))
-    lines = [_placed(row, columns) for row in rows[depth:]]
+    rows = [_recut(row, columns) for row in rows]
+    labels = _labels(rows[:depth])
+    # In a table typed with tabs, a long cell pushes the rest of its row to the next stops.
+    is_tabbed = depth == 1 and len(columns) > len(labels) == max(map(len, rows[depth:])) > 2
+    is_tabbed = is_tabbed and labels[0].is_over(columns[0])
+    columns = labels if is_tabbed else _labelled(columns, labels)
+    lines = [
+        row if is_tabbed and len(row) == len(columns) else _placed(row, columns)
+        for row in rows[depth:]
+    ]
     if sum(map(_is_crowded, rows[depth:], lines)) > len(lines) / 4:
         return None
     level = [rule for rule in (*rules, *shading) if rule.top == rule.bottom]
@@ -78,6 +86,11 @@ def _header_depth(rows: Sequence[Row], whole: Box, rules: Sequence[Box]) -> int:
     return 0
 
 
+def _labels(header: Sequence[Row]) -> list[Box]:
+    """Where the labels stand on the header's fullest line."""
+    return [box_of(phrase) for phrase in max(reversed(header), key=len)] if header else []
+
+
 def _columns(rows: Sequence[Row]) -> list[Box]:
     """The columns that the fullest rows have, widened and added to by the others."""
     columns: list[Box] = []
@@ -113,24 +126,28 @@ def _fused(columns: list[Box], rows: Sequence[Row]) -> list[Box]:
     return kept
 
 
-def _recut(phrase: Phrase, columns: Sequence[Box]) -> list[Phrase]:
-    """A phrase, or its parts if they stand a little apart and each has a column of its own."""
+def _recut(row: Row, columns: Sequence[Box]) -> Row:
+    return [part for phrase in row for part in _parts(phrase, columns)]
+
+
+def _parts(phrase: Phrase, columns: Sequence[Box]) -> list[Phrase]:
+    """A phrase, or its parts if each has a column and they are figures or stand a little apart."""
     if len(phrase) > 1 and sum(map(box_of(phrase).is_over, columns)) > 1:
-        parts = phrases(phrase, _NARROW_GAP)
+        are_figures = all(is_figure([word]) for word in phrase)
+        parts = phrases(phrase, 0 if are_figures else _NARROW_GAP)
         if all(sum(map(box_of(part).is_over, columns)) == 1 for part in parts):
             return parts
     return [phrase]
 
 
-def _labelled(columns: list[Box], labels: Row) -> list[Box]:
+def _labelled(columns: list[Box], labels: Sequence[Box]) -> list[Box]:
     """The columns, widened to their labels, and with those that have nothing but a label."""
-    boxes = list(map(box_of, labels))
-    for box in boxes:
+    for box in labels:
         under = [i for i, column in enumerate(columns) if column.is_over(box)]
         if not under:
             beside = sum(column.x < box.x for column in columns)
             near = [i for i in (beside, beside - 1) if 0 <= i < len(columns)]
-            bare = [i for i in near if not any(map(columns[i].is_over, boxes))]
+            bare = [i for i in near if not any(map(columns[i].is_over, labels))]
             under = sorted(bare, key=lambda i: abs(columns[i].x - box.x))[:1]
         if not under:
             columns = sorted([*columns, box])
