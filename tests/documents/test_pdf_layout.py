@@ -363,3 +363,112 @@ def test_clear_words_among_doubtful_ones_are_not_tried_upside_down(read, tessera
 def test_the_garbage_collector_is_left_on(read):
     read("a.pdf", printed([(50, 100, PROSE)]))
     assert gc.isenabled()
+
+
+def test_a_row_that_is_pushed_to_the_next_tab_stops_keeps_its_columns(read):
+    xs = (50, 170, 210, 290)
+    page = [
+        *((*cell, "B") for cell in rows(100, "Item|Qty|Rate|Amount", xs=xs)),
+        *rows(114, "Reception desk|1|£3,100.00|£3,100.00", xs=(50, 210, 250, 320)),
+        *rows(128, "Frames|4|£140.00|£560.00", xs=(50, 170, 210, 320)),
+        *rows(142, "Total|||£3,660.00", xs=xs),
+    ]
+    assert read.texts("a.pdf", printed(page)) == [
+        "Item: Reception desk; Qty: 1; Rate: £3,100.00; Amount: £3,100.00",
+        "Item: Frames; Qty: 4; Rate: £140.00; Amount: £560.00",
+        "Item: Total; Amount: £3,660.00",
+    ]
+
+
+@pytest.mark.parametrize("desks", ["£820.00", "£1,230.00"])
+def test_figures_that_nearly_touch_keep_their_columns(read, desks):
+    page = [
+        *((*cell, "B") for cell in rows(100, "Item|Price|Amount", xs=(50, 200, 246))),
+        *rows(114, "Bookcase|£320.00|£2,560.00", xs=(50, 200, 239)),
+        *rows(128, f"Desk|£410.00|{desks}", xs=(50, 200, 239 if "," in desks else 247)),
+    ]
+    assert read.texts("a.pdf", printed(page)) == [
+        "Item: Bookcase; Price: £320.00; Amount: £2,560.00",
+        f"Item: Desk; Price: £410.00; Amount: {desks}",
+    ]
+
+
+def test_totals_keep_a_line_each(read):
+    totals = ["Subtotal before any tax £3,380.00", "Value added tax at 20% £676.00"]
+    assert read.texts("a.pdf", printed(lines(300, 100, *totals))) == ["\n".join(totals)]
+
+
+@pytest.mark.parametrize(("padding", "is_last"), [(6, False), (6, True), (0, False)])
+def test_a_statements_entries_have_their_day_and_their_whole_description(read, padding, is_last):
+    entries = [
+        ("03 Mar", ["Direct debit", "WATER BOARD", "88213"], "42.10||957.90"),
+        ("", ["Transfer", "INV 2019"], "|300.00|1,257.90"),
+        ("10 Mar", ["Rent"], "650.00||607.90"),
+        ("", ["Total"], "692.10|300.00|"),
+    ]
+    xs, y = (50, 120, 300, 380, 460), 120
+    page = [(*cell, "B") for cell in rows(100, "Date|Details|Out|In|Balance", xs=xs)]
+    for day, details, amounts in entries:
+        page += rows(y, day) + lines(120, y, *details)
+        page += rows(y + 13 * (len(details) - 1) * is_last, amounts, xs=xs[2:])
+        y += 13 * len(details) + padding
+    assert read.texts("a.pdf", printed(page)) == [
+        "Date: 03 Mar; Details: Direct debit WATER BOARD 88213; Out: 42.10; Balance: 957.90",
+        "Date: 03 Mar; Details: Transfer INV 2019; In: 300.00; Balance: 1,257.90",
+        "Date: 10 Mar; Details: Rent; Out: 650.00; Balance: 607.90",
+        "Details: Total; Out: 692.10; In: 300.00",
+    ]
+
+
+def test_an_address_stays_out_of_the_facts_beside_it(read):
+    address = ["Ms Odile Wrenfield", "4 Sawyer Yard", "Exampleton"]
+    facts = ["Order|PO-7731", "Placed|2 May 2025", "Due|16 May 2025"]
+    page = lines(50, 100, *address) + rows(100, *facts, xs=(300, 400))
+    text = "\n".join(read.texts("a.pdf", printed(page))).replace("\n\n", "\n")
+    assert text.split("\n") == address + [fact.replace("|", ": ") for fact in facts]
+
+
+def test_lists_side_by_side_have_their_own_rows_and_headings(read):
+    page = [
+        (50, 100, "Payments", "B"),
+        *rows(114, "Basic|2,480.00", "Overtime|139.50", "Bonus|100.00", xs=(50, 200)),
+        (300, 100, "Deductions", "B"),
+        *rows(114, "Tax|334.20", "Pension|108.78", "Loan|39.00", xs=(300, 450)),
+        (50, 190, "Net pay is £2,237.52."),
+    ]
+    assert headed(read, printed(page)) == [
+        ("Payments", "Basic: 2,480.00\n\nOvertime: 139.50\n\nBonus: 100.00"),
+        ("Deductions", "Tax: 334.20\n\nPension: 108.78\n\nLoan: 39.00"),
+        ("", "Net pay is £2,237.52."),
+    ]
+
+
+def test_a_label_that_wraps_beside_several_rows_stays_in_its_table(read):
+    page = [
+        *((*cell, "B") for cell in rows(100, "Site|Grain|Sacks")),
+        *lines(50, 114, "Mill by", "the old", "bridge"),
+        *rows(114, "|Rye|12", "|Oats|15", "|Wheat|18", "Quay|Rye|7"),
+    ]
+    assert "Grain: Oats; Sacks: 15" in " ".join(read.texts("a.pdf", printed(page)))
+
+
+@pytest.mark.parametrize(
+    ("names", "last"),
+    [
+        (["1. Term", "2. Charges", "Signatures"], "Signatures"),
+        (["1. Term", "Renewal", "2. Charges", "Weekends"], "2. Charges > Weekends"),
+    ],
+)
+def test_a_heading_ranks_with_numbered_ones_unless_its_like_are_among_them(read, names, last):
+    page = [
+        text
+        for n, name in enumerate(names)
+        for text in ((50, 100 + 60 * n, name, "B", 14), (50, 120 + 60 * n, PROSE))
+    ]
+    assert headed(read, printed(page))[-1] == (last, PROSE)
+
+
+def test_the_head_of_a_lone_page_leaves_the_title_its_place(read):
+    page = [(50, 40, "Tolliver Bakery, MA-17"), (50, 100, "Agreement", "B", 20), (50, 130, PROSE)]
+    assert read.texts("a.pdf", printed(page)) == ["Tolliver Bakery, MA-17", PROSE]
+    assert {passage.title for passage in read.passages} == {"Agreement"}

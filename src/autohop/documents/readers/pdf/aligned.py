@@ -112,6 +112,7 @@ def _end(rows: Sequence[Row], start: int) -> int:
             if is_rest and gap > 0.9 and end - start == 1 and not is_centred:
                 break
             is_rest |= first.text[0].islower() and not has_figures
+            is_rest |= gap < widest - 0.3 and first.is_bold == above[0][0].is_bold
             end += is_rest and end == at and gap < 0.6 and not spans
             continue
         is_parted, is_data = gap > 0.9 or at > end, has_figure(row)

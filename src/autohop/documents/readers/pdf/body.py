@@ -18,7 +18,7 @@ _UNFINISHED = re.compile(r"(?:[,;&/\x02-]|\b(?:and|or|of|for|to|in|on|from|by|wi
 _CHILD_CHARS = 30
 _NO_GROUP = Cell(":")
 """A group's name that says nothing, and so only ends the group above."""
-_TOTAL = re.compile(r"total\b", re.IGNORECASE)
+TOTAL = re.compile(r"total\b", re.IGNORECASE)
 
 
 def rows(
@@ -31,15 +31,23 @@ def rows(
     are_full = [bool(line[0]) and any(line[1:]) for line in lines]
     is_boxed = sum(is_cut) > max(2, sum(are_full) / 2)
     usual = median([p for p, full in zip(pitches, are_full, strict=True) if p and full] or [0])
+    amounts = _amounts(lines)
+    padded = _padded(lines, pitches, amounts)
     bands: list[Band] = []
     groups: list[int] = []
-    for line, pitch, cut in zip(lines, pitches, is_cut, strict=True):
+    for at, (line, pitch, cut) in enumerate(zip(lines, pitches, is_cut, strict=True)):
         size = _first(line).size
         is_tight = is_boxed or pitch < min(0.87 * usual, 1.35 * size)
         # Cells that are centred in their row have their lines between each other's.
         is_between = pitch < 0.85 * size
         is_near = is_boxed or pitch < 1.7 * size
-        if not cut and is_near and _wraps(bands[-1], line, is_tight or is_between, is_between):
+        if cut or not is_near:
+            wraps = False
+        elif padded:
+            wraps = at not in padded
+        else:
+            wraps = _wraps(bands[-1], line, amounts, is_tight or is_between, is_between)
+        if wraps:
             bands[-1] = [a + b if a and b else a or b for a, b in zip(bands[-1], line, strict=True)]
         else:
             bands.append(line)
@@ -60,7 +68,28 @@ def _spanned(places: Sequence[Phrase]) -> list[Cell]:
     return [cell_of(places[0])] * len(places)
 
 
-def _wraps(above: Band, line: Band, is_tight: bool, is_between: bool) -> bool:
+def _amounts(lines: Sequence[Band]) -> list[int]:
+    """The columns, after the first, that have mostly figures."""
+    columns = enumerate(zip(*lines, strict=True))
+    return [i for i, own in columns if i and 2 * sum(map(is_figure, own)) > sum(map(bool, own))]
+
+
+def _padded(lines: Sequence[Band], pitches: Sequence[float], amounts: Sequence[int]) -> list[int]:
+    """The lines that begin rows, if wider gaps part them into runs with one line of amounts."""
+    size = _first(lines[0]).size
+    leading = min((pitch for pitch in pitches if pitch > 0.85 * size), default=0)
+    starts = [at for at, pitch in enumerate(pitches) if not at or pitch > leading + 0.2 * size]
+    counts = (
+        sum(any(line[i] for i in amounts) for line in lines[a:b])
+        for a, b in pairwise([*starts, len(lines)])
+    )
+    is_padded = len(starts) > 2 and leading < 1.5 * size and all(count == 1 for count in counts)
+    return starts if is_padded else []
+
+
+def _wraps(
+    above: Band, line: Band, amounts: Sequence[int], is_tight: bool, is_between: bool
+) -> bool:
     """Whether a line goes on with the cells of the row above."""
     pairs = list(zip(above, line, strict=True))
     if any(is_figure(a) and is_figure(b) for a, b in pairs):
@@ -78,7 +107,8 @@ def _wraps(above: Band, line: Band, is_tight: bool, is_between: bool) -> bool:
         return bool(rest) and (goes_on or is_tight)
     has_lower = any(phrase[0].text[0].islower() for phrase in line[1:] if phrase)
     is_sparse = 2 * sum(map(bool, line)) <= len(line)
-    if any(map(is_figure, line[1:])):  # They may stand on the last line of their row.
+    is_reference = sum(map(bool, line)) == 1 and bool(amounts) and not any(line[i] for i in amounts)
+    if any(map(is_figure, line[1:])) and not is_reference:  # They may be on a row's last line.
         is_free = not any(is_figure(a) or (a and is_figure(b)) for a, b in pairs[1:])
         return is_free and (not rest or goes_on)
     if is_tight:
@@ -98,7 +128,7 @@ def _name_parents(bands: Sequence[Band], cells: Sequence[list[Cell]]) -> None:
         if label := band[0]:
             edge = label[0].box.left - 0.4 * label[0].size
             outer = [each for each in outer if bands[each][0][0].box.left < edge]
-            if outer and any(bands[outer[-1]][1:]) and not _TOTAL.search(cells[at][0].text):
+            if outer and any(bands[outer[-1]][1:]) and not TOTAL.search(cells[at][0].text):
                 parents[cells[at][0].text][at] = outer[-1]
             outer.append(at)
     for text, found in parents.items():
@@ -123,7 +153,7 @@ def _outdented(bands: Sequence[Band]) -> Iterator[int]:
             name = above[0][0] if first.box.left > above[0][0].box.left + 2 else None
         elif name and any(band[1:]) and first.box.left < name.box.left + 1:
             name = None
-            if not any(_TOTAL.match(each[0][0].text) for each in (above, band)):
+            if not any(TOTAL.match(each[0][0].text) for each in (above, band)):
                 yield at
 
 
@@ -139,4 +169,4 @@ def _spread_labels(cells: Sequence[list[Cell]], groups: Sequence[int]) -> None:
         if labels and (has_names or (len(labels) == 1 and groups[-1] > 1)):
             label = labels[0] if len(labels) == 1 else group[0][0]
             for row in group:
-                row[0] = label = row[0] if row[0].text or _TOTAL.search(row[1].text) else label
+                row[0] = label = row[0] if row[0].text or TOTAL.search(row[1].text) else label

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
+from autohop.documents.dates import find_dates
 from autohop.documents.document import CAPTION_LEVEL, Block, Heading, Paragraph, Title
 from autohop.documents.readers.pdf import continued, furniture, headings, title
+from autohop.documents.readers.pdf.body import TOTAL
 from autohop.documents.readers.pdf.contents import without_contents
 from autohop.documents.readers.pdf.furniture import Page
 from autohop.documents.readers.pdf.hyphens import Speller
@@ -19,6 +21,8 @@ from autohop.documents.tables.cells import BLANK, Cell, Row
 from autohop.documents.tables.headers import Expected
 
 _CHOICES = re.compile(rf".{{0,40}}[{TICKS}]")
+_REFERENCE = re.compile(r"[A-Z]+[-/]?(?!(?:19|20)\d\d$)\d{3}[-/\w]*")
+"""Such as an order's number. Over a column of dates, it is still no header."""
 
 
 def blocks(printed: Iterable[Page], count: int) -> Iterator[Block]:
@@ -44,7 +48,8 @@ def blocks(printed: Iterable[Page], count: int) -> Iterator[Block]:
         for line in page
         if line.table
     }
-    if running and (name := title.of_case(pages[0], levels, rows, running)):
+    opening = pages[0] if pages else []
+    if name := title.of_case(opening, levels, rows, running) or title.under_head(opening, levels):
         yield Title(speller.mended(name))
     continued.join_tables(pages, rows, levels)
     for page in pages:
@@ -55,8 +60,10 @@ def blocks(printed: Iterable[Page], count: int) -> Iterator[Block]:
         has_caption = False
         for at, line in enumerate(page):
             text = "" if line.table else speller.mended(line.text)
+            if at and line.block != page[at - 1].block:
+                yield Heading(CAPTION_LEVEL, "")
             if line.table:
-                yield from grid.table(rows[line], _expected(line.table))
+                yield from grid.table(_dated(rows[line]), _expected(line.table))
                 yield Heading(CAPTION_LEVEL, "") if has_caption else None
                 has_caption = False
             elif line in levels:
@@ -76,7 +83,9 @@ def blocks(printed: Iterable[Page], count: int) -> Iterator[Block]:
 
 
 def _expected(table: Table) -> Expected:
-    return "stated" if table.is_form else "likely" if table.is_drawn else "unsure"
+    top = table.rows[0]
+    is_facts = len(top) == 2 and not top[1].is_marked and _REFERENCE.fullmatch(top[1].text)
+    return "stated" if table.is_form or is_facts else "likely" if table.is_drawn else "unsure"
 
 
 def _rows(table: Table, text: str, speller: Speller, place: str) -> list[Row]:
@@ -99,6 +108,26 @@ def _with_totals_named(rows: list[list[Cell]]) -> list[list[Cell]]:
         if texts and item[name].kind == "number":
             row[name], row[texts[0]] = BLANK, own[0]
     return rows
+
+
+def _dated(rows: list[Row]) -> list[Row]:
+    """A statement prints a day's date once. Each of that day's entries gets it."""
+    entries = [at for at, row in enumerate(rows) if any(c.kind == "number" for c in row.cells[2:])]
+    firsts = [rows[at].cells[0] for at in entries if rows[at].cells[0].text]
+    if len(firsts) == len(entries) or not all(map(_is_day, firsts)):
+        return rows
+    dated = list(rows)
+    for above, at in pairwise(entries):
+        first, *rest = rows[at].cells
+        is_total = rows[at].is_marked or any(TOTAL.search(cell.text) for cell in rest)
+        if not (first.text or is_total):
+            dated[at] = replace(rows[at], cells=[dated[above].cells[0], *rest])
+    return dated
+
+
+def _is_day(cell: Cell) -> bool:
+    days = (each for each in find_dates(cell.text) if each.date.day)
+    return cell.kind == "date" or any(2 * (day.end - day.start) > len(cell.text) for day in days)
 
 
 def _filled_in(row: list[Cell]) -> list[Cell]:

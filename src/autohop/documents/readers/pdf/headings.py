@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
+from autohop.documents.document import CAPTION_LEVEL
 from autohop.documents.readers.pdf.lines import Line
 from autohop.documents.readers.pdf.words import CAPTION, TICKS
 
 _LARGER = 1.15
 _LOWEST = 999
+_UNNUMBERED = 9
 _CHARS = 120
 _NUMBER = re.compile(
     r"(?:(?P<word>[A-Z][A-Za-z]+)\s(?:\d+[A-Za-z]?|[IVX]+|[A-Z])\b(?=[.:\s]*[-–—.:\t]|$)"
@@ -41,6 +43,7 @@ def levels(pages: Sequence[Sequence[Line]]) -> dict[Line, int]:
         is_cut = not after or (after.text[:2].islower() and not each.is_bold)
         if is_cut and each.size <= _LARGER * body:
             ranks.pop(each, None)
+    ranks = _with_peers(ranks)
     order = {rank: min(2 * at + 1, _LOWEST) for at, rank in enumerate(sorted(set(ranks.values())))}
     found = {each: order[rank] for each, rank in ranks.items()}
     later = {ranks[each] for page in pages[1:] for each in page if each in ranks}
@@ -51,6 +54,19 @@ def levels(pages: Sequence[Sequence[Line]]) -> dict[Line, int]:
     for each, after in pairwise(paragraphs):
         if each in ranks and ranks[each] == ranks.get(after) and not _NUMBER.match(after.text):
             found[after] += 1
+    # A small heading over one of several blocks side by side heads that block alone.
+    return found | {e: CAPTION_LEVEL for e in found if e.block and e.size <= _LARGER * body}
+
+
+def _with_peers(ranks: Mapping[Line, Rank]) -> dict[Line, Rank]:
+    """Headings in the type of numbered ones rank with them, if none of them stands among those."""
+    found = dict(ranks)
+    for top in {rank for rank in ranks.values() if rank[1] == 1}:
+        own = [each for each, rank in ranks.items() if (rank[0], 1, *rank[2:]) == top]
+        first, *rest = (at for at, each in enumerate(own) if ranks[each] == top)
+        plain = [at for at, each in enumerate(own) if ranks[each][1] == _UNNUMBERED]
+        if rest and not any(first < at < rest[-1] for at in plain):
+            found |= {own[at]: top for at in plain}
     return found
 
 
@@ -78,5 +94,6 @@ def _rank(paragraph: Line, body: float) -> Rank | None:
             return None
         if _STATEMENT.search(name) or "\n" in text.replace("-\n", ""):
             return None
-    depth = 9 if not number else number["path"].count(".") + 1 if number["path"] else 0
+    path = number and number["path"]
+    depth = path.count(".") + 1 if path else 0 if number else _UNNUMBERED
     return -round(size), depth, not paragraph.is_bold, not text.isupper()

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from autohop.documents.readers.pdf import aligned, columns, ruled
+from autohop.documents.readers.pdf import aligned, beside, columns, ruled
 from autohop.documents.readers.pdf.columns import Piece
 from autohop.documents.readers.pdf.table import Table
 from autohop.documents.readers.pdf.words import TICKS, Box, Word, around, box_of, text_of
@@ -15,7 +15,10 @@ _TALLEST = 2000
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """A line of text, or a whole table. `lead` is the width of its first word."""
+    """A line of text, or a whole table. `lead` is the width of its first word.
+
+    `block` tells apart the blocks that stand side by side, and is 0 outside them.
+    """
 
     text: str
     box: Box
@@ -26,6 +29,7 @@ class Line:
     has_value: bool = False
     is_seen: bool = False
     table: Table | None = None
+    block: int = 0
 
 
 def laid_out(
@@ -37,7 +41,8 @@ def laid_out(
         tables = list(filter(_is_of_words, ruled.tables(words, [*rules, *shading])))
     level = _joined([rule for rule in rules if rule.top == rule.bottom])
     rules = [*level, *(rule for rule in rules if rule.top != rule.bottom)]
-    for region in columns.regions(list(_pieces(lines, tables))):
+    regions = columns.regions(list(_pieces(lines, tables)))
+    for block, region in (each for whole in regions for each in beside.blocks(whole)):
         loose = [word for piece in region if not piece.table for word in piece.words]
         owners = {w: table for table in aligned.tables(loose, rules, shading) for w in table.words}
         seen: set[Table] = set()
@@ -45,13 +50,13 @@ def laid_out(
             pieces = list(run)
             own = [word for piece in pieces for word in piece.words]
             if not (table := pieces[0].table or owners.get(own[0])):
-                yield _line([word for word in own if word not in owners])
+                yield _line([word for word in own if word not in owners], block)
                 continue
             if table not in seen:
                 seen.add(table)
-                yield Line(text_of(table.words), box_of(table.words), table=table)
+                yield Line(text_of(table.words), box_of(table.words), table=table, block=block)
             if not pieces[0].table and (rest := [word for word in own if word not in owners]):
-                yield _line(rest)
+                yield _line(rest, block)
 
 
 def _are_words_shaded(words: Sequence[Word], shading: Sequence[Box]) -> bool:
@@ -92,7 +97,7 @@ def _pieces(lines: Sequence[Sequence[Word]], tables: Sequence[Table]) -> Iterato
         yield from columns.pieces(number, [word for word in line if word not in owners])
 
 
-def _line(words: Sequence[Word]) -> Line:
+def _line(words: Sequence[Word], block: int) -> Line:
     named = [word for word in words if word.text[0].isalpha()] or words
     return Line(
         _text(words),
@@ -103,6 +108,7 @@ def _line(words: Sequence[Word]) -> Line:
         all(word.is_italic for word in named),
         any(word.is_value for word in words),
         words[0].is_seen,
+        block=block,
     )
 
 

@@ -24,6 +24,7 @@ ITEM = re.compile(
 )
 ENDED = re.compile(r"[.:?!。！？][\"'”’)\]]*[⁰¹²³⁴-⁹, ]*$")
 _FIELD = re.compile(r"[A-Z][\w ./#'-]{0,30}:\s")
+_PRICED = re.compile(r"[A-Z].{0,40}\s\W{0,2}[\d,.]+[.,]\d\d")
 _UNSPACED = re.compile(rf"[{CJK}、。，]")
 _GLUED = re.compile(r"\S[—–]\n|(?:https?:|www\.)(?:\S*[_=?&]\n|\S*(?<=[:/.])\n[a-z\d/]\S*[./]\w)")
 """A line's end that is no space: after a dash, or within a link."""
@@ -101,6 +102,7 @@ def _parted(block: Sequence[Line]) -> Iterator[Line]:
             continue
         is_own = "\t" in line.text[5:] and "\t" in last.text[5:]
         is_own |= bool(_FIELD.match(line.text) and _FIELD.match(own[0].text))
+        is_own |= bool(_PRICED.fullmatch(line.text) and _PRICED.fullmatch(last.text))
         runs_on = line.text[0].islower() and len(last.text) > _FULL_CHARS
         if last.text[-1] in f"-\xad{HYPHEN}" and last.text[-2:-1].strip():
             text += "\n"  # `hyphens` decides.

@@ -1,4 +1,4 @@
-"""The title of a report on one case, whose heading is that of every other such report."""
+"""A PDF's title, where that isn't simply the heading with which it opens."""
 
 import re
 from collections.abc import Collection, Container, Iterator, Mapping, Sequence
@@ -6,6 +6,7 @@ from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from autohop.documents.dates import find_dates
 from autohop.documents.document import shortened
 from autohop.documents.readers.pdf.lines import Line
+from autohop.documents.readers.pdf.paragraphs import ENDED
 from autohop.documents.tables.cells import Row
 from autohop.text import has_phrase
 
@@ -14,13 +15,22 @@ _VALUE = re.compile(r":[ \t]+([^\t:]{1,25})(?=\t|$)")
 _REFERENCE = re.compile(r"(?=.*\d)\S{5,}")
 
 
+def under_head(page: Sequence[Line], levels: Mapping[Line, int]) -> str:
+    """The one top heading, if only a small line is above it: a head that no other page repeats."""
+    if len(page) < 2 or [line for line, level in levels.items() if level == 1] != [page[1]]:
+        return ""
+    head, heading = page[:2]
+    is_line = head.box.top - head.box.bottom < 2 * head.size and not ENDED.search(head.text)
+    return heading.text if is_line and heading.size > 1.15 * head.size else ""
+
+
 def of_case(
     page: Sequence[Line],
     headings: Container[Line],
     rows: Mapping[Line, list[Row]],
     running: Collection[str],
 ) -> str:
-    """The heading, the first fact under it, and a reference that the pages' edges repeat.
+    """A report's heading, the first fact under it, and a reference that the pages' edges repeat.
 
     With no such reference, nothing says that the facts are about the whole document. A date
     is left out, since one in a title is taken for the document's own.
