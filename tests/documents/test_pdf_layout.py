@@ -290,8 +290,8 @@ def test_an_invoices_totals_are_no_prices(read):
     items = "Item|Price|Amount", "Flour|£18.50|£37.00", "Rye|£21.00|£84.00"
     page = rows(100, *items, "|Subtotal|£121.00", "|Total due|£145.20")
     assert read.texts("a.pdf", printed(page))[2:] == [
-        "Item: Subtotal; Amount: £121.00",
-        "Item: Total due; Amount: £145.20",
+        "Subtotal; Amount: £121.00",
+        "Total due; Amount: £145.20",
     ]
 
 

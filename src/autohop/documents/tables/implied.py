@@ -6,7 +6,7 @@ from dataclasses import replace
 from autohop.documents.tables import headers
 from autohop.documents.tables.cells import Cell, Row
 from autohop.documents.tables.columns import UNKNOWN
-from autohop.documents.tables.totals import NAMED
+from autohop.documents.tables.rows import NAMED
 
 _LABELS = ("text", "date", "year")
 

@@ -93,21 +93,7 @@ def _rows(table: Table, text: str, speller: Speller, place: str) -> list[Row]:
     step = -1 if is_right_to_left(text) else 1
     rows = ([own.get(cell, BLANK) for cell in row[::step]] for row in table.rows)
     filled = [cells for cells in map(_filled_in, rows) if any(cell.text for cell in cells)]
-    return [Row(cells, place) for cells in _with_totals_named(filled)]
-
-
-def _with_totals_named(rows: list[list[Cell]]) -> list[list[Cell]]:
-    """An invoice names its totals in the column of prices. Their names go where the items' are."""
-    for at, row in enumerate(rows):
-        own = [cell for cell in row if cell.text]
-        if [cell.kind for cell in own] != ["text", "number"] or row[0].text:
-            continue
-        name = row.index(own[0])
-        item = next((each for each in reversed(rows[:at]) if each[name].text), [])
-        texts = [i for i, cell in enumerate(item[:name]) if cell.kind == "text"]
-        if texts and item[name].kind == "number":
-            row[name], row[texts[0]] = BLANK, own[0]
-    return rows
+    return [Row(cells, place) for cells in filled]
 
 
 def _dated(rows: list[Row]) -> list[Row]:
