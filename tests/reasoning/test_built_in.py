@@ -154,10 +154,11 @@ def test_a_near_miss_gets_no_tick(office, question):
 
 
 def test_answering_needs_neither_torch_nor_the_network(office):
-    ask(QUESTION, office)  # Fills the cache.
+    question = "Who insures Jølsen Elevator?"
+    ask(question, office)  # Fills the cache.
     code = (
         "import sys, autohop;"
-        f"print(autohop.ask({QUESTION!r}, autohop.Index({str(office.path)!r})).answer);"
+        f"print(autohop.ask({question!a}, autohop.Index({str(office.path)!r})).answer);"
         "print({'torch', 'httpx', 'huggingface_hub'} & sys.modules.keys())"
     )
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)

@@ -202,6 +202,7 @@ STAND_IN = runpy.run_path(str(ROOT / "benchmarks/accuracy/stand_in.py"))
 REPLAYED = ("Who insures", "what do we", "How much more", "Summarise", "I need", "Put our")
 
 
+@pytest.mark.default_model
 @pytest.mark.parametrize("opening", REPLAYED)
 def test_a_capable_models_right_answers_draw_no_objection(office, opening):
     """The replies are model-written."""
