@@ -82,6 +82,13 @@ def test_a_model_sees_the_end_of_a_rows_long_caption():
     assert "Costs" not in Numbered("", [replace(row, text="Rent rose.")]).text
 
 
+def test_a_long_list_without_stops_is_cut_between_its_lines(write):
+    lines = [f"Keeper {n}, Deputy Warden of the Northern Gate, Estates Office" for n in range(30)]
+    first, *others = passages_of(write("a.txt", "\n".join(lines)))
+    assert others
+    assert [line for each in (first, *others) for line in each.text.splitlines()] == lines
+
+
 def test_passages_carry_title_heading_and_place(write):
     path = write("a.md", "# Handbook\n\nHello.\n\n## Lifts\n\n```\n# no heading\n```\nTwo lifts.\n")
     first, second = passages_of(path)

@@ -117,6 +117,12 @@ def test_scraps_take_no_place_unless_nothing_else_has_the_words(index, write):
     assert paths(index, "year") == ["sales/3.txt"]
 
 
+def test_a_line_that_repeats_a_part_of_the_title_is_a_scrap(index, write):
+    write("docs/a.md", "# Report on case AX-5041\n## Notes\nAX-5041\n## Cause\nThe rope broke.")
+    index.add("docs")
+    assert [hit.text for hit in index.search("report on AX-5041")] == ["The rope broke."]
+
+
 def test_search_marks_the_matching_words_in_a_terminal(cli, write, monkeypatch):
     write("docs/a.txt", "The lifts [b] cost 12,480 on 2026-03-09, and the stairs 9.")
     cli("index", "docs", "--embedder", "none")

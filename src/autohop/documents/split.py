@@ -11,6 +11,7 @@ from autohop.text import Span, sentences
 
 _PIECE = re.compile(
     rf"""\S.{{0,{PASSAGE_CHARS - 1}}}(?<=\S)\Z
+      | \S.{{{PASSAGE_CHARS // 2},{PASSAGE_CHARS - 1}}}(?<=\S)(?=[ ]*\n)  # A line stays whole.
       | \S.{{{PASSAGE_CHARS // 2},{PASSAGE_CHARS - 2}}};(?=\s)  # A cell stays with its label.
       | \S.{{0,{PASSAGE_CHARS - 1}}}(?<=\S)(?=\s)
       | \S{{1,{PASSAGE_CHARS}}}""",
@@ -42,7 +43,7 @@ def split(document: Document, path: Path) -> Iterator[Passage]:
 
 
 def bounded_sentences(text: str) -> list[Span]:
-    """Sentences, with any that is longer than a passage cut between words."""
+    """Sentences, with any that is longer than a passage cut between lines or words."""
     return [m.span() for start, end in sentences(text) for m in _PIECE.finditer(text, start, end)]
 
 

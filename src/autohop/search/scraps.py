@@ -3,7 +3,7 @@
 import re
 
 from autohop.documents.passage import Passage
-from autohop.text import words
+from autohop.text import has_phrase, words
 
 _LONGEST = 200
 _PAGE_NUMBER = re.compile(r"\W*(?P<said>page )?\d{1,4}( ?(of|/) ?\d+)?\W*", re.IGNORECASE)
@@ -21,5 +21,6 @@ def is_scrap(passage: Passage) -> bool:
         return bool(page["said"]) or is_on_page or not passage.heading
     if not any(map(str.isalpha, text)):  # Such as a rule, or the numbers along a chart's axis.
         return "\n" in text or not any(map(str.isdigit, text))
-    is_heading = words(text) == words(passage.heading.rpartition(" > ")[2] or passage.title)
-    return is_heading or bool(_ASIDE.fullmatch(text) or _HEADER_ROW.fullmatch(text))
+    is_heading = words(text) == words(passage.heading.rpartition(" > ")[2])
+    is_repeat = is_heading or has_phrase(text, passage.title)
+    return is_repeat or bool(_ASIDE.fullmatch(text) or _HEADER_ROW.fullmatch(text))
