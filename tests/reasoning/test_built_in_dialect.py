@@ -171,6 +171,24 @@ def test_code_works_out_a_formula_and_cites_it_with_each_figure():
     assert " ".join(sorted(figures)) == SALES
 
 
+@pytest.mark.parametrize(
+    ("written", "given"),
+    [
+        ("£171", "£171 thousand"),
+        ("£171 million", "£171 thousand"),
+        ("calculate 171 - 150 = £?", "£21 thousand"),
+        ("calculate [171 + 150] / 2 = ?", "160.5 thousand"),
+        ("calculate 171 / 150 = ?", "1.14"),
+        ("calculate 171 - 9 = ?", "162"),
+        *((each, each) for each in ("9", "14%", "2025", "PO-7731", "12", "Timber")),
+    ],
+)
+def test_a_rows_figure_comes_with_its_captions_scale(written, given):
+    text = "Timber; Note: 12; Order: PO-7731; 2025: £150; Now: £171; Up: 14%; Employees: 9"
+    row, reading = Passage(heading="Costs (in £'000)", text=text), (f"Answer: {written} (1)", 0.9)
+    assert answer(ONE_HOP, reading, reading, retriever=lambda query: [row])[0].answer == given
+
+
 def test_a_formula_with_a_figure_from_nowhere_is_no_answer():
     reading = ("Answer: calculate 1,500 - 1,300 = ? (1) (2)", 0.9)
     assert answer(ONE_HOP, reading, retriever=lambda query: [SALES])[0].answer is None

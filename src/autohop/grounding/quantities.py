@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from autohop.documents.tables.captions import scale_in
 from autohop.grounding.amounts import Amount, amounts_in
 from autohop.grounding.figures import ROUGHLY
 from autohop.grounding.moments import Stretch, beside, is_moment, stretch
 from autohop.grounding.notation import dates_in, figures_in
 from autohop.grounding.polarity import DENIAL
-from autohop.grounding.scales import scale_name, stated_scales, takes_scale
+from autohop.grounding.scales import scale_of
 from autohop.grounding.units import Unit, is_unit
 from autohop.text import STOP_WORDS, words
 
@@ -93,11 +92,7 @@ def in_full(value: str, quote: str, caption: str = "") -> str:
     whole, last = found[0], found[0].figures[-1]
     is_counted = whole.unit.name and not own.unit.name and not is_unit(whole.unit.name)
     text = whole.text.removesuffix(whole.unit.name).strip() if is_counted else whole.text
-    stated = scale_in(caption)
-    if stated and stated.of_figure(abs(last.number), quote, caption) != stated.size:
-        caption = ""
-    scales = stated_scales(f"{caption}\n{quote}") if takes_scale(last) else set()
-    return f"{text} {scale_name(scales.pop())}" if len(scales) == 1 and not whole.unit.per else text
+    return text if whole.unit.per else f"{text} {scale_of(last, quote, caption)}".rstrip()
 
 
 def _amount(value: str, other_way: bool = False) -> Amount | None:

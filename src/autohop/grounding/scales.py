@@ -1,12 +1,18 @@
 """The scale that a caption gives its table's figures, such as "in millions"."""
 
 import re
+from collections.abc import Sequence
 
+from autohop.documents.passage import Passage
 from autohop.documents.tables.captions import scale_in
+from autohop.grounding.checker import Citation
 from autohop.grounding.notation import Figure, figures_in
 from autohop.grounding.numerals import SCALES
+from autohop.text import is_row
 
 _SIZES = {**SCALES, "000": 1e3, "m": 1e6, "mm": 1e6}
+_AMOUNT = re.compile(r"\W*(?:\?|(?:[$£€¥₹]|\d+,)[\W\d]+)")
+"""A result's place, money or a grouped number. Other digits may be a code or a note's number."""
 
 
 def stated_scales(text: str) -> set[float]:
@@ -26,6 +32,30 @@ def takes_scale(figure: Figure) -> bool:
     """Whether it is an amount with no scale or unit of its own."""
     is_bare = not (figure.kind or figure.prefix or figure.is_year)
     return figure.scale == 1 and (figure.is_money or is_bare)
+
+
+def scale_of(figure: Figure, quote: str, caption: str) -> str:
+    """The scale, such as "million", that a quotation's figure has without saying so."""
+    stated = scale_in(caption)
+    if stated and stated.of_figure(abs(figure.number), quote, caption) != stated.size:
+        caption = ""
+    scales = stated_scales(f"{caption}\n{quote}") if takes_scale(figure) else set()
+    return scale_name(scales.pop()) if len(scales) == 1 else ""
+
+
+def with_scale(said: str, figures: str, cited: Sequence[Citation], seen: Sequence[Passage]) -> str:
+    """A bare amount with the scale of the `figures` behind it, if rows give them all the same."""
+    amount, _, own = said.partition(" ")
+    captions = {each.key: each.caption for each in seen}
+    rows = [(c.quote, captions.get(c.key, "")) for c in cited if is_row(c.quote)]
+    held = [(figure, row) for row in rows for figure in figures_in(row[0])]
+    scales = {
+        next((scale_of(f, *row) for f, row in held if abs(f.number) == abs(wanted.number)), "")
+        for wanted in figures_in(figures)
+    }
+    if len(scales) == 1 and all(scales) and _AMOUNT.fullmatch(amount) and own in ("", *SCALES):
+        return f"{amount} {scales.pop()}"
+    return said
 
 
 def scale_name(scale: float) -> str:

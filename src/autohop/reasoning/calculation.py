@@ -42,6 +42,12 @@ class Calculation:
         return _NUMBER.findall(self.formula)
 
     @property
+    def terms(self) -> list[str]:
+        """The figures that a sum, a difference or a mean is of. Its result has their scale."""
+        added = re.fullmatch(r"([^*/]+)(?:/ ?\d\d?)?", self.formula)
+        return _NUMBER.findall(added[1]) if added else []
+
+    @property
     def value(self) -> float | None:
         """None if it isn't arithmetic, or divides by zero."""
         formula = self.formula

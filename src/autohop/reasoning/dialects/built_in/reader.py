@@ -11,6 +11,7 @@ from autohop.grounding.answers import is_verdict
 from autohop.grounding.checker import Citation, Note
 from autohop.grounding.numbered import ANSWER, QUOTE, Numbered, read_prompt
 from autohop.grounding.quantities import same
+from autohop.grounding.scales import with_scale
 from autohop.models.meter import Meter
 from autohop.models.model import Message, Reply, Request
 from autohop.reasoning.actions import Calculate, QueryTables
@@ -81,9 +82,12 @@ def read_once(
     assert pointers
     said, cited, work = written[: pointers.start()], shown.cited(pointers[0]), None
     if calculation := prompts.calculation_in(said):
-        note, work = worked_out(calculation, query, cited, shown.sentences)
+        note, work = worked_out(calculation, query, cited, passages, shown.sentences)
     else:
         note = _note(said, cited, shown, is_cut_short=going_on > _CUT_SHORT)
+        if note and not note.is_quoted:
+            figure = note.text.partition(" ")[0]
+            note = Note(with_scale(note.text, figure, note.citations, passages), note.citations)
     if not note or not note.citations:
         return None
     evidence = tuple(each for each in passages if each.key in {c.key for c in note.citations})
@@ -91,13 +95,19 @@ def read_once(
 
 
 def worked_out(
-    calculation: Calculation, query: str, cited: Sequence[Citation], shown: Sequence[Citation] = ()
+    calculation: Calculation,
+    query: str,
+    cited: Sequence[Citation],
+    passages: Sequence[Passage],
+    shown: Sequence[Citation] = (),
 ) -> tuple[Note | None, Calculate]:
     """The result, citing a sentence for each figure. None if one is in no sentence or question."""
     cited = list(cited)
     for operand in calculation.lacking(query):
         if not any(has_operand(operand, each.quote) for each in cited):
             cited += [each for each in shown if has_operand(operand, each.quote)][:1]
+    unit = with_scale(calculation.unit, "; ".join(calculation.terms), cited, passages)
+    calculation = replace(calculation, unit=unit)
     result = calculation.result("\n".join([query, *(each.quote for each in cited)]))
     work = Calculate(f"Calculate: {calculation}", str(calculation))
     return Note(result, tuple(cited)) if result else None, work
