@@ -46,6 +46,8 @@ def scale_of(figure: Figure, quote: str, caption: str) -> str:
 def with_scale(said: str, figures: str, cited: Sequence[Citation], seen: Sequence[Passage]) -> str:
     """A bare amount with the scale of the `figures` behind it, if rows give them all the same."""
     amount, _, own = said.partition(" ")
+    if not _AMOUNT.fullmatch(amount) or own not in ("", *SCALES):
+        return said
     captions = {each.key: each.caption for each in seen}
     rows = [(c.quote, captions.get(c.key, "")) for c in cited if is_row(c.quote)]
     held = [(figure, row) for row in rows for figure in figures_in(row[0])]
@@ -53,9 +55,7 @@ def with_scale(said: str, figures: str, cited: Sequence[Citation], seen: Sequenc
         next((scale_of(f, *row) for f, row in held if abs(f.number) == abs(wanted.number)), "")
         for wanted in figures_in(figures)
     }
-    if len(scales) == 1 and all(scales) and _AMOUNT.fullmatch(amount) and own in ("", *SCALES):
-        return f"{amount} {scales.pop()}"
-    return said
+    return f"{amount} {scales.pop()}" if len(scales) == 1 and all(scales) else said
 
 
 def scale_name(scale: float) -> str:

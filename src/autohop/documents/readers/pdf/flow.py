@@ -92,8 +92,7 @@ def _rows(table: Table, text: str, speller: Speller, place: str) -> list[Row]:
     own = {c: replace(c, text=speller.mended(c.text)) for row in table.rows for c in row if c.text}
     step = -1 if is_right_to_left(text) else 1
     rows = ([own.get(cell, BLANK) for cell in row[::step]] for row in table.rows)
-    filled = [cells for cells in map(_filled_in, rows) if any(cell.text for cell in cells)]
-    return [Row(cells, place) for cells in filled]
+    return [Row(cells, place) for cells in map(_filled_in, rows) if any(c.text for c in cells)]
 
 
 def _dated(rows: list[Row]) -> list[Row]:
