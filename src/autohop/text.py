@@ -133,9 +133,12 @@ def word_spans(text: str) -> list[Span]:
 
 
 def stems(text: str) -> set[str]:
-    """The words that carry meaning, cut short so that "insures" meets "insurer"."""
+    """The words that carry meaning, cut short so that "insures" meets "insurer".
+
+    A figure or a code stays whole, since its neighbours differ at the end.
+    """
     return {
-        word if word.isdigit() else word.removesuffix("s")[:5]
+        word.removesuffix("s")[: 5 if word.isalpha() else None]
         for word in words(text)
         if word not in STOP_WORDS
     }

@@ -3,7 +3,7 @@
 import pytest
 
 from autohop.reasoning.dialects.built_in.sql import expanded, query_prompt, shortened
-from autohop.reasoning.schema import Schema, tables_among
+from autohop.reasoning.schema import Field, Schema, tables_among
 
 
 @pytest.mark.parametrize(
@@ -24,6 +24,38 @@ def test_the_short_form_stands_for_the_query(sql, short):
     assert (shortened(sql.replace('FROM "t"', "FROM t")), expanded(short, "t")) == (short, sql)
 
 
+@pytest.mark.parametrize(
+    ("first", "last", "short"),
+    [
+        ("2024-02-01", "2024-02-29", "like '2024-02%'"),
+        ("2024-01-01", "2024-12-31", "like '2024%'"),
+        ("2024-01-01", "2024-03-31", "between '2024-01-01' and '2024-03-31'"),
+        ("2024-03-01", "2024-03-28", "between '2024-03-01' and '2024-03-28'"),
+    ],
+)
+def test_a_whole_month_or_year_is_written_in_one_way(first, last, short):
+    assert shortened(f"BETWEEN '{first}' AND '{last}'") == short
+
+
+def test_the_values_that_a_question_names_come_in_its_order():
+    doctors = Field("Lead", "text", ("Dr Anika Thorle", "Dr Celia Munk"))
+    states = Field("State", "text", ("Approved", "Refused"))
+    schema = Schema("Grants", (doctors, states, Field("Start", "date", ("2024-01-31",))))
+    assert schema.named("approvals for dr munk in 2024") == [
+        ("State", "Approved"),
+        ("Lead", "Dr Celia Munk"),
+    ]
+    assert schema.named("which dr has the most") == []
+
+
+def test_a_code_is_shown_and_not_its_neighbours(index, write):
+    rows = (f"A770{n:02},{n}" for n in range(40))
+    index.add(write("docs/loads.csv", "\n".join(["Load,Pallets", *rows])).parent)
+    view = index.view(mode="keyword")
+    [table] = tables_among(view("pallets", 5), view.tables)
+    assert Schema.of(table, "how many pallets were on a77017").fields[0].values == ("A77017",)
+
+
 def test_a_column_shows_all_of_a_few_values_and_else_those_that_are_asked_about(index, write):
     rows = (
         f"Courier {name},{name in 'AB'},2025-03-{n:02},{n}"
@@ -35,5 +67,6 @@ def test_a_column_shows_all_of_a_few_values_and_else_those_that_are_asked_about(
     [table] = tables_among(view("miles", 5), view.tables)
     assert query_prompt(question, Schema.of(table, question)).endswith(
         'Columns: "Driver" (Ines Harrow) "Late" (False; True) '
-        '"Day" (2025-03-01 to 2025-04-01) "Miles" (number) SQL:'
+        '"Day" (2025-03-01 to 2025-04-01) "Miles" (number) '
+        """Named: "Driver" = 'Ines Harrow' SQL:"""
     )

@@ -55,12 +55,32 @@ def test_a_sum_names_the_cells_that_it_left_out(index):
     assert result.answer == "£1,600" and "pending" in result.incomplete[0]
 
 
-@pytest.mark.parametrize(
-    "written",
-    ["""select count(*) where "Customer" = 'Elder'""", 'select sum("Customer")', 'select "Price"'],
-)
-def test_a_query_that_fails_or_meets_no_row_is_no_answer(index, written):
-    assert answer(index, ONE_HOP, (written, 0.95), ABSENT).answer is None
+USELESS = [
+    'select sum("Customer")',
+    'select "Price"',
+    """select "Customer" where "Customer" = 'Alder'""",
+    'select "Customer" order by count(*) desc limit 1',
+]
+
+
+@pytest.mark.parametrize("written", USELESS)
+def test_a_query_that_fails_or_tells_nothing_gives_way_to_the_next_likeliest(index, written):
+    assert answer(index, ONE_HOP, {written: 0.9}, {written: 0.9}, ABSENT).answer is None
+    result = answer(index, ONE_HOP, {written: 0.6}, {written: 0.6, "select count(*)": 0.3})
+    assert result.answer == "4"
+
+
+def test_a_query_that_meets_no_row_is_no_answer_and_keeps_its_condition(index):
+    elder = {"""select count(*) where "Customer" = 'Elder'""": 0.4}
+    assert answer(index, ONE_HOP, elder, elder | {"select count(*)": 0.3}, ABSENT).answer is None
+
+
+def test_unsure_queries_with_one_result_outvote_a_likelier_one(index):
+    alder = """select sum("Cost") where "Customer" """
+    first = {'select sum("Cost")': 0.4}
+    others = {f"{alder}like 'Al%'": 0.2, f"{alder}= 'Alder'": 0.3}
+    result = answer(index, ONE_HOP, first, first | others)
+    assert result.answer == "£1,300" and "= 'Alder'" in result.citations[0].location
 
 
 def test_it_lists_the_documents(index):

@@ -13,7 +13,10 @@ EVERY_CALL = ("check", "choose", "plan", "query", "read", "rewrite")
 
 
 class Judging(Scripted):
-    """A reply may also have a third part: the chance of a rival token in its first one's place."""
+    """A reply may also have a third part: the chance of a rival token in its first one's place.
+
+    One that is a dict has the texts that a beam search finds, or the one text, with their chances.
+    """
 
     def __init__(self, *replies, calibration=None, calls=EVERY_CALL):
         super().__init__(*replies, dialect="plan-read")
@@ -22,6 +25,10 @@ class Judging(Scripted):
     def stream(self, request):
         self.requests.append(request)
         reply = self.replies.pop(0)
+        assert request.beams == 1 or isinstance(reply, dict)
+        if isinstance(reply, dict):
+            best = Token(*next(iter(reply.items())))
+            return Reply(best.text, 10, 2, tokens=(best,), choices=tuple(reply.items()))
         text, chance, *rivalry = reply if isinstance(reply, tuple) else (reply, 1)
         yield text
         tokens = tuple(Token(text, 1, each) for each in rivalry)

@@ -58,7 +58,7 @@ class ToolResult(Message):
 
 @dataclass(frozen=True)
 class Request:
-    """One completion. Only encoder-decoders heed `prefix` and `avoid`, and are always greedy.
+    """One completion. Only encoder-decoders heed `prefix` and `avoid`, and they never sample.
 
     If the last message is the assistant's, the reply is what follows it in the same turn.
     """
@@ -79,6 +79,8 @@ class Request:
     """Ask for the reply's `tokens`."""
     rivals: tuple[str, ...] = ()
     """Each of the `tokens` gets the chance of these in its place, from an encoder-decoder."""
+    beams: int = 1
+    """With more than one, the built-in engine gives the reply's `choices` and not its `tokens`."""
     thinking: bool = False
     """Leave `<think>` passages in the reply."""
     tools: tuple[Tool, ...] = ()
@@ -109,6 +111,8 @@ class Reply:
     is_cut: bool = False
     """Whether it ended because `max_tokens` ran out."""
     calling: Calling | None = None
+    choices: tuple[tuple[str, float], ...] = ()
+    """The likeliest texts, each with its probability."""
 
 
 def flatten(messages: Iterable[Message]) -> str:

@@ -9,11 +9,12 @@ from typing import Any, Literal
 from autohop.documents.passage import Passage
 from autohop.documents.tables.columns import Column
 from autohop.documents.tables.table import Table
-from autohop.text import one_line, stems
+from autohop.text import one_line, stems, words
 
 _MOST_COLUMNS = 20
 _ALL_VALUES, _ALL_VALUES_CHARS = 12, 130
 _MATCHES = 3
+_MOST_NAMED = 4
 _VALUE_CHARS = 40
 
 
@@ -23,6 +24,16 @@ class Field:
     kind: Literal["number", "date", "text"]
     values: tuple[str, ...] = ()
     has_blanks: bool = False
+
+    def named(self, asked: set[str]) -> list[str]:
+        """The texts that have an asked stem to themselves, or that have only asked ones."""
+        own = {value: stems(value) for value in self.values if self.kind == "text"}
+        uses = Counter(stem for each in own.values() for stem in each)
+        return [
+            value
+            for value, each in own.items()
+            if each and (each <= asked or any(uses[stem] == 1 for stem in each & asked))
+        ]
 
 
 @dataclass(frozen=True)
@@ -42,6 +53,12 @@ class Schema:
     def from_dict(record: Mapping[str, Any]) -> "Schema":
         fields = (Field(**each | {"values": tuple(each["values"])}) for each in record["fields"])
         return Schema(record["caption"], tuple(fields))
+
+    def named(self, question: str) -> list[tuple[str, str]]:
+        """The columns and values that the question seems to name, in its own order."""
+        found = [(f.name, value) for f in self.fields for value in f.named(stems(question))]
+        in_order = (x for word in words(question) for x in found if stems(word) & stems(x[1]))
+        return list(dict.fromkeys(in_order))[:_MOST_NAMED]
 
 
 def tables_among(

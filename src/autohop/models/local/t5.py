@@ -92,22 +92,28 @@ class T5Model:
             [source],
             target_prefix=[forced] if forced else None,
             suppress_sequences=[self._tokens(request.avoid)[:1]] if request.avoid else None,
-            beam_size=1,
+            beam_size=request.beams,
+            num_hypotheses=request.beams,
             disable_unk=True,
             max_input_length=0,
             max_decoding_length=request.max_tokens,
             length_penalty=0,
             return_scores=True,
             return_logits_vocab=is_weighed,
-            callback=watch,
+            callback=watch if request.beams == 1 else None,
         )
-        tokens = result.hypotheses[0]
+        texts = [self._text(each, prompt) for each in result.hypotheses]
+        choices = tuple(zip(texts, map(math.exp, result.scores), strict=True))
+        (text, probability), written = choices[0], len(result.hypotheses[0]) + 1
+        yield text
+        return Reply(
+            text, len(source), written, probability, tuple(scored), unforced, choices=choices
+        )
+
+    def _text(self, tokens: list[str], prompt: str) -> str:
         written = self._tokenizer.decode([self._tokenizer.token_to_id(t) or 0 for t in tokens])
         # Letters can be restored only in whole words, and a reply is a few words long.
-        text = self._speller.restore(written.strip(), prompt)
-        yield text
-        probability = math.exp(result.scores[0])
-        return Reply(text, len(source), len(tokens) + 1, probability, tuple(scored), unforced)
+        return self._speller.restore(written.strip(), prompt)
 
     def _tokens(self, text: str) -> list[str]:
         encoding = self._tokenizer.encode(self._speller.fold(text), add_special_tokens=False)

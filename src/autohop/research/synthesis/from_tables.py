@@ -18,7 +18,7 @@ from autohop.search.retriever import Browsable
 from autohop.text import find_phrase, has_phrase
 
 _CONDITION = re.compile(r""""([^"]+)" = '([^']+)'""")
-_OTHER_VALUE, _NO_COLUMN, _NO_VALUE, _OTHER_TABLE = 0.4, 0.2, 0.12, 0.4
+_OTHER_VALUE, _NO_COLUMN, _NO_VALUE, _OTHER_TABLE = 0.15, 0.08, 0.1, 0.2
 
 
 def from_table(

@@ -2,10 +2,10 @@
 
 import math
 import re
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import islice, takewhile
+from typing import NamedTuple
 
 from autohop.documents.passage import Passage
 from autohop.documents.tables.table import Table
@@ -23,11 +23,20 @@ from autohop.search.sql.database import Database, table_name
 
 _TABLES = 3
 _UNLIKELY = 0.2
+_SURE = 0.5
+"""Above this, no other result can be likelier."""
+_BEAMS = 5
 _REPLY_TOKENS = 128
 _BEST_ROW = re.compile(
     r"select .+?(?P<rest>(?: where .+?| group by .+?)?"
     r" order by (?P<key>.+?)(?: desc| asc)?) limit 1"
 )
+
+
+class _Outcome(NamedTuple):
+    sql: str
+    result: str
+    chance: float
 
 
 def query(
@@ -56,20 +65,33 @@ def same_of(reading: Reading, hit: Passage, browser: Browsable) -> Reading | Non
 
 
 def _query(question: str, table: Table, rows: tuple[Passage, ...], model: Meter) -> Reading | None:
+    """Unless the model is sure of a query that works, its likeliest ones vote on the result."""
     prompt = (Message("user", sql.query_prompt(question, Schema.of(table, question))),)
-    reply = model.complete(
-        Request(prompt, _REPLY_TOKENS, prefix=sql.SELECT, abandon_below=_UNLIKELY, scored=True)
-    )
+    request = Request(prompt, _REPLY_TOKENS, prefix=sql.SELECT)
+    reply = model.complete(replace(request, abandon_below=_UNLIKELY, scored=True))
     if reply.prefix_probability < _UNLIKELY:
         return None
-    database, name, written = _holding(table), table_name(table), reply.text
-    with suppress(UsageError):
-        written = _with_ties(written, database, name)
-    if not (said := _result(text := sql.expanded(written, name), database, table)):
+    database = _holding(table)
+    chances = {reply.text: math.prod(token.probability for token in reply.tokens)}
+    voted = _voted(chances, database, table)
+    if not voted or voted.chance < _SURE:
+        chances |= model.complete(replace(request, beams=_BEAMS)).choices
+        voted = _voted(chances, database, table)
+    if not voted or not voted.result:
         return None
-    probability = math.prod(token.probability for token in reply.tokens)
-    work = QueryTables(f"Query: {text}", text, (table,))
-    return Reading(Note(said), reply.prefix_probability, probability, rows, work)
+    work = QueryTables(f"Query: {voted.sql}", voted.sql, (table,))
+    return Reading(Note(voted.result), reply.prefix_probability, voted.chance, rows, work)
+
+
+def _voted(chances: Mapping[str, float], database: Database, table: Table) -> _Outcome | None:
+    """The result whose queries are likeliest together, with the likeliest of them."""
+    name, outcomes = table_name(table), dict[str, _Outcome]()
+    for written in sorted(chances, key=lambda each: -chances[each]):
+        text = sql.expanded(_with_ties(written, database, name), name)
+        if (said := _result(text, database, table)) is not None:
+            first = outcomes.get(said, _Outcome(text, said, 0))
+            outcomes[said] = first._replace(chance=min(first.chance + chances[written], 1))
+    return max(outcomes.values(), key=lambda each: each.chance, default=None)
 
 
 def _holding(table: Table) -> Database:
@@ -78,18 +100,27 @@ def _holding(table: Table) -> Database:
     return database
 
 
-def _result(text: str, database: Database, table: Table) -> str:
-    """Nothing if the query fails or meets no row, since a misspelt value would count as 0."""
+def _result(text: str, database: Database, table: Table) -> str | None:
+    """None if the query fails, or only gives back a value that it looked for.
+
+    Empty if it meets no row, since a misspelt value would count as 0.
+    """
     try:
         result = database.query(text)
     except UsageError:
+        return None
+    if not any(rows for _, rows in result.used):
         return ""
-    return spelled_out(result, table) if any(rows for _, rows in result.used) else ""
+    is_echo = all(isinstance(v, str) and f" = '{v}'" in text for row in result.rows for v in row)
+    return None if is_echo else spelled_out(result, table)
 
 
 def _with_ties(written: str, database: Database, name: str) -> str:
     """A query for the best row, widened to all the rows that are as good."""
     if not (best := _BEST_ROW.fullmatch(written)):
         return written
-    keys = database.query(sql.expanded(f"select {best['key']}{best['rest']}", name)).rows
+    try:
+        keys = database.query(sql.expanded(f"select {best['key']}{best['rest']}", name)).rows
+    except UsageError:
+        return written
     return written.removesuffix("1") + str(len([*takewhile(lambda key: key == keys[0], keys)]))

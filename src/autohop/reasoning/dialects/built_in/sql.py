@@ -1,6 +1,7 @@
 """The text of a querying call, and the short form of SQL that the model writes in it."""
 
 import re
+from calendar import monthrange
 from collections.abc import Callable
 
 from autohop.reasoning.schema import Field, Schema
@@ -11,16 +12,20 @@ _QUOTED = r"""('(?:[^']|'')*'|"[^"]*")"""
 _BELOW = {"<=": "at most", "<": "below"}
 """T5's vocabulary lacks the sign."""
 _AFTER_SELECTION = re.compile(r" (?:where|group by|order by|limit) ")
+_SPAN = re.compile(r"BETWEEN '(\d{4}-\d\d)-01' AND '(\d{4}-\d\d)-(\d\d)'")
 
 
 def query_prompt(question: str, schema: Schema) -> str:
+    """The columns, and then the values that the question names, which the model would overlook."""
+
     def values(field: Field) -> str:
         shown = (" to " if field.kind == "date" else "; ").join(field.values) or field.kind
         return shown + "; null" * field.has_blanks
 
     fields = (f'"{each.name}" ({values(each)})' for each in schema.fields)
     table = f"Table: {schema.caption[-80:]} Columns: {' '.join(fields)}"
-    return one_line(f"Question: {question} {table} SQL:")
+    named = "; ".join(f"\"{name}\" = '{value}'" for name, value in schema.named(question))
+    return one_line(f"Question: {question} {table} {named and 'Named:'} {named} SQL:")
 
 
 def shortened(sql: str) -> str:
@@ -30,7 +35,7 @@ def shortened(sql: str) -> str:
         code = re.sub(r" from \w+", "", code.lower()).replace("<>", "!=")
         return re.sub("<=?", lambda sign: _BELOW[sign[0]], code)
 
-    return _outside_quotes(sql, short)
+    return _outside_quotes(_SPAN.sub(_as_period, sql), short)
 
 
 def expanded(written: str, table: str) -> str:
@@ -45,6 +50,18 @@ def expanded(written: str, table: str) -> str:
     clause = _AFTER_SELECTION.search(re.sub(_QUOTED, lambda quoted: "_" * len(quoted[0]), sql))
     end = clause.start() if clause else len(sql)
     return _outside_quotes(f'{sql[:end]} from "{table}"{sql[end:]}', str.upper)
+
+
+def _as_period(span: re.Match[str]) -> str:
+    """A whole month or year, which the model is taught to write in one way only."""
+    first, last, day = span.groups()
+    year, month = map(int, last.split("-"))
+    if int(day) >= monthrange(year, month)[1]:
+        if first == last:
+            return f"LIKE '{first}%'"
+        if (first, month) == (f"{year}-01", 12):
+            return f"LIKE '{year}%'"
+    return span[0]
 
 
 def _outside_quotes(sql: str, change: Callable[[str], str]) -> str:
