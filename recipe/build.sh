@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
 # Trains a model for one more round, into OUT, and calibrates it. The same command resumes.
-# Usage: recipe/build.sh DATA WORK OUT FLAG..., such as --from built-in --max-steps 430
+# Usage: recipe/build.sh DATA WORK OUT SEED FLAG..., such as --from built-in --max-steps 1450
 set -euo pipefail
-data=$1 work=$2 out=$3
-"$(dirname "$0")/dialogues.sh" "$data" "$work" train
+data=$1 work=$2 out=$3 seed=$4 recipe=$(dirname "$0")
+"$recipe/dialogues.sh" "$data" "$work" train
+python "$recipe/mix.py" "$work/train" "$seed" > "$work/round.jsonl"
 # On a CPU, two processes of one thread each are quicker than one of two.
 [ -f "$out/autohop.json" ] || OMP_NUM_THREADS=1 torchrun --nproc-per-node 2 \
-    -m autohop train "$work"/train/*.jsonl --out "$out" --precision int8 --compile \
+    -m autohop train "$work/round.jsonl" --out "$out" --precision int8 --compile \
     --batch-tokens 1000 --accumulation 1 --max-tokens 490 --validation 0 --general 0 \
-    --learning-rate 6e-4 "${@:4}"
+    --learning-rate 6e-4 --seed "$seed" "${@:5}"
 autohop calibrate "$out" "$data"/{everyday,real-files,alike,spreadsheets}/dev "$data/tatqa/dev.json" \
     --one-index "$data/spreadsheets/dev" --limit 70 --limit 35 --limit 20 --limit 30 --limit 25
