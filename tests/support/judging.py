@@ -27,9 +27,9 @@ class Judging(Scripted):
         reply = self.replies.pop(0)
         assert request.beams == 1 or isinstance(reply, dict)
         if isinstance(reply, dict):
-            best = Token(*next(iter(reply.items())))
-            return Reply(best.text, 10, 2, tokens=(best,), choices=tuple(reply.items()))
+            (text, chance), *_ = choices = tuple(reply.items())
+            return Reply(text, 10, 2, chance, choices=choices)
         text, chance, *rivalry = reply if isinstance(reply, tuple) else (reply, 1)
         yield text
         tokens = tuple(Token(text, 1, each) for each in rivalry)
-        return Reply(text, 10, 2, tokens=tokens, prefix_probability=chance)
+        return Reply(text, 10, 2, 1, tokens=tokens, prefix_probability=chance)

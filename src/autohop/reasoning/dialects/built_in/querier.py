@@ -1,6 +1,5 @@
 """Querying calls. The model writes a query of a table, and its result is the answer."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -68,11 +67,11 @@ def _query(question: str, table: Table, rows: tuple[Passage, ...], model: Meter)
     """Unless the model is sure of a query that works, its likeliest ones vote on the result."""
     prompt = (Message("user", sql.query_prompt(question, Schema.of(table, question))),)
     request = Request(prompt, _REPLY_TOKENS, prefix=sql.SELECT)
-    reply = model.complete(replace(request, abandon_below=_UNLIKELY, scored=True))
+    reply = model.complete(replace(request, abandon_below=_UNLIKELY))
     if reply.prefix_probability < _UNLIKELY:
         return None
     database = _holding(table)
-    chances = {reply.text: math.prod(token.probability for token in reply.tokens)}
+    chances = {reply.text: reply.probability or 0}
     voted = _voted(chances, database, table)
     if not voted or voted.chance < _SURE:
         chances |= model.complete(replace(request, beams=_BEAMS)).choices
