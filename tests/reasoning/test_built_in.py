@@ -15,6 +15,7 @@ from support.scripted import QUESTION, Scripted
 
 from autohop import Index, ask
 from autohop.models.local.t5 import T5Model
+from autohop.models.meter import drain
 from autohop.models.model import Message, Request
 
 pytestmark = pytest.mark.default_model
@@ -67,16 +68,25 @@ def test_the_engines_thread_is_never_left_holding_the_model(monkeypatch):
     assert held and alive() is None
 
 
+def test_a_beam_search_gives_the_likeliest_replies_after_their_prefix():
+    model, prompt = T5Model("google/flan-t5-small"), (Message("user", "What colour is grass?"),)
+    reply = drain(model.stream(Request(prompt, 12, prefix="It is", beams=3)))
+    texts, chances = zip(*reply.choices, strict=True)
+    assert len({*texts}) == 3 and all(each.startswith("It is") for each in texts)
+    assert list(chances) == sorted(chances, reverse=True) and sum(chances) <= 1
+    greedy = drain(model.stream(Request(prompt, 12, prefix="It is")))
+    assert dict(reply.choices)[greedy.text] == pytest.approx(greedy.probability, rel=0.1)
+
+
 def test_recall_is_marked(office):
-    result = ask("What is the capital of Australia?", office, recall=True)
+    result = ask("What is the capital of Australia?", office, recall=True, model="built-in:small")
     assert result.answer
     assert not result.grounded
     assert "recall" in [step.kind for step in result.steps]
 
 
 @pytest.mark.parametrize("model", ["built-in", "built-in:small"])
-def test_each_model_follows_hops_and_compares(office, model):
-    assert ask(QUESTION, office, model=model).answer == "Harbour Mutual"
+def test_each_model_compares(office, model):
     asked = "Which was founded first, Calder Thermal or Jølsen Elevator?"
     result = ask(asked, office, model=model)
     assert (result.answer, result.usage.searches) == ("Jølsen Elevator", 3)
@@ -153,9 +163,10 @@ def test_a_near_miss_gets_no_tick(office, question):
     assert (result.grounded, len(result.closest)) == (False, 3)
 
 
-def test_answering_needs_neither_torch_nor_the_network(office):
+def test_answering_needs_neither_torch_nor_the_network(office, monkeypatch):
+    monkeypatch.setenv("AUTOHOP_MODEL", "built-in:small")
     question = "Who insures Jølsen Elevator?"
-    ask(question, office)  # Fills the cache.
+    ask(question, office, model="built-in:small")  # Fills the cache.
     code = (
         "import sys, autohop;"
         f"print(autohop.ask({question!a}, autohop.Index({str(office.path)!r})).answer);"

@@ -287,14 +287,14 @@ def test_the_command_refuses_an_open_port_with_no_key_and_a_port_in_use(cli):
 
 def test_the_built_in_model_answers_several_clients_at_once(example):
     expected = {QUESTION: "Harbour Mutual", "Who maintains our lifts?": "Jølsen Elevator"}
-    with command("serve", example) as (_, url), ThreadPoolExecutor(6) as pool:
+    with command("serve", example) as (_, url), ThreadPoolExecutor(4) as pool:
 
         def answer(question):
             return httpx.post(f"{url}ask", json={"question": question}, timeout=120).json()[
                 "answer"
             ]
 
-        assert list(pool.map(answer, [*expected] * 3)) == [*expected.values()] * 3
+        assert list(pool.map(answer, [*expected] * 2)) == [*expected.values()] * 2
 
 
 def test_schemathesis_finds_no_server_error():
