@@ -24,19 +24,6 @@ def test_the_short_form_stands_for_the_query(sql, short):
     assert (shortened(sql.replace('FROM "t"', "FROM t")), expanded(short, "t")) == (short, sql)
 
 
-@pytest.mark.parametrize(
-    ("first", "last", "short"),
-    [
-        ("2024-02-01", "2024-02-29", "like '2024-02%'"),
-        ("2024-01-01", "2024-12-31", "like '2024%'"),
-        ("2024-01-01", "2024-03-31", "between '2024-01-01' and '2024-03-31'"),
-        ("2024-03-01", "2024-03-28", "between '2024-03-01' and '2024-03-28'"),
-    ],
-)
-def test_a_whole_month_or_year_is_written_in_one_way(first, last, short):
-    assert shortened(f"BETWEEN '{first}' AND '{last}'") == short
-
-
 def test_the_values_that_a_question_names_come_in_its_order():
     doctors = Field("Lead", "text", ("Dr Anika Thorle", "Dr Celia Munk"))
     states = Field("State", "text", ("Approved", "Refused"))

@@ -1,7 +1,6 @@
 """The text of a querying call, and the short form of SQL that the model writes in it."""
 
 import re
-from calendar import monthrange
 from collections.abc import Callable
 
 from autohop.reasoning.schema import Field, Schema
@@ -12,7 +11,6 @@ _QUOTED = r"""('(?:[^']|'')*'|"[^"]*")"""
 _BELOW = {"<=": "at most", "<": "below"}
 """T5's vocabulary lacks the sign."""
 _AFTER_SELECTION = re.compile(r" (?:where|group by|order by|limit) ")
-_SPAN = re.compile(r"BETWEEN '(\d{4}-\d\d)-01' AND '(\d{4}-\d\d)-(\d\d)'")
 
 
 def query_prompt(question: str, schema: Schema) -> str:
@@ -35,7 +33,7 @@ def shortened(sql: str) -> str:
         code = re.sub(r" from \w+", "", code.lower()).replace("<>", "!=")
         return re.sub("<=?", lambda sign: _BELOW[sign[0]], code)
 
-    return _outside_quotes(_SPAN.sub(_as_period, sql), short)
+    return _outside_quotes(sql, short)
 
 
 def expanded(written: str, table: str) -> str:
@@ -50,18 +48,6 @@ def expanded(written: str, table: str) -> str:
     clause = _AFTER_SELECTION.search(re.sub(_QUOTED, lambda quoted: "_" * len(quoted[0]), sql))
     end = clause.start() if clause else len(sql)
     return _outside_quotes(f'{sql[:end]} from "{table}"{sql[end:]}', str.upper)
-
-
-def _as_period(span: re.Match[str]) -> str:
-    """A whole month or year, which the model is taught to write in one way only."""
-    first, last, day = span.groups()
-    year, month = map(int, last.split("-"))
-    if int(day) >= monthrange(year, month)[1]:
-        if first == last:
-            return f"LIKE '{first}%'"
-        if (first, month) == (f"{year}-01", 12):
-            return f"LIKE '{year}%'"
-    return span[0]
 
 
 def _outside_quotes(sql: str, change: Callable[[str], str]) -> str:
