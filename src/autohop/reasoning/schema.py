@@ -56,9 +56,10 @@ class Schema:
 
     def named(self, question: str) -> list[tuple[str, str]]:
         """The columns and values that the question seems to name, in its own order."""
-        found = [(f.name, value) for f in self.fields for value in f.named(stems(question))]
-        in_order = (x for word in words(question) for x in found if stems(word) & stems(x[1]))
-        return list(dict.fromkeys(in_order))[:_MOST_NAMED]
+        asked = [stem for word in words(question) for stem in stems(word)]
+        found = [(f.name, value) for f in self.fields for value in f.named({*asked})]
+        found.sort(key=lambda each: min(map(asked.index, stems(each[1]).intersection(asked))))
+        return found[:_MOST_NAMED]
 
 
 def tables_among(

@@ -1,8 +1,9 @@
 """Querying calls. The model writes a query of a table, and its result is the answer."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from itertools import islice, takewhile
 from typing import NamedTuple
 
@@ -70,27 +71,36 @@ def _query(question: str, table: Table, rows: tuple[Passage, ...], model: Meter)
     reply = model.complete(replace(request, abandon_below=_UNLIKELY))
     if reply.prefix_probability < _UNLIKELY:
         return None
-    database = _holding(table)
+    run = cache(partial(_run, database=_holding(table), table=table))
     chances = {reply.text: reply.probability or 0}
-    voted = _voted(chances, database, table)
+    voted = _voted(chances, run)
     if not voted or voted.chance < _SURE:
         chances |= model.complete(replace(request, beams=_BEAMS)).choices
-        voted = _voted(chances, database, table)
+        voted = _voted(chances, run)
     if not voted or not voted.result:
         return None
     work = QueryTables(f"Query: {voted.sql}", voted.sql, (table,))
     return Reading(Note(voted.result), reply.prefix_probability, voted.chance, rows, work)
 
 
-def _voted(chances: Mapping[str, float], database: Database, table: Table) -> _Outcome | None:
+def _voted(
+    chances: Mapping[str, float], run: Callable[[str], tuple[str, str | None]]
+) -> _Outcome | None:
     """The result whose queries are likeliest together, with the likeliest of them."""
-    name, outcomes = table_name(table), dict[str, _Outcome]()
+    outcomes: dict[str, _Outcome] = {}
     for written in sorted(chances, key=lambda each: -chances[each]):
-        text = sql.expanded(_with_ties(written, database, name), name)
-        if (said := _result(text, database, table)) is not None:
+        text, said = run(written)
+        if said is not None:
             first = outcomes.get(said, _Outcome(text, said, 0))
             outcomes[said] = first._replace(chance=min(first.chance + chances[written], 1))
     return max(outcomes.values(), key=lambda each: each.chance, default=None)
+
+
+def _run(written: str, database: Database, table: Table) -> tuple[str, str | None]:
+    """The SQL that the model's text stands for, and its result."""
+    name = table_name(table)
+    text = sql.expanded(_with_ties(written, database, name), name)
+    return text, _result(text, database, table)
 
 
 def _holding(table: Table) -> Database:
