@@ -156,7 +156,7 @@ def _traced(events: Iterator[Event]) -> Iterator[Event]:
 def assemble(
     options: Answering, callers: int = 1, tuned: bool = True, short: bool = False
 ) -> Pipeline:
-    """`callers` will use it at once. Unless `tuned`, a trained model's base stands in for it."""
+    """Load what the options name, for `callers` at once. Unless `tuned`, a base model stands in."""
     config = complete(options)
 
     def loaded(model: Model | str | PathLike[str] | None, callers: int, tuned: bool) -> Model:

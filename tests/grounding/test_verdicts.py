@@ -2,6 +2,7 @@
 
 import json
 import runpy
+from dataclasses import replace
 
 import pytest
 from support import ROOT
@@ -51,16 +52,74 @@ def test_the_model_rules_on_the_wording(chance, status):
         ("iPhone sales were $38,669 million in 2023.", "unsupported"),
         ("iPhone sales fell by $996 million.", "worked_out"),
         ("iPhone sales fell by $1,096 million.", "unsupported"),
-        ("Federal Shipping carries the most, at 255.", "unsupported"),
+        ("Federal Shipping carries the most, at 255.", "not_checked"),
         ("United Package carries the most, at 326.", "worked_out"),
         ("United Package carried 255 orders.", "not_checked"),
         ("United Package carried 56% of the orders.", "worked_out"),
         ("The lifts are looked after by Acme.", "not_checked"),
+        ("Jølsen charges more than £14,000 a year.", "not_checked"),
+        ("Jølsen charges less than £14,000 a year.", "unsupported"),
+        ("Jølsen charges £14,200 a year (page 4).", "supported"),
+        ("| # | Firm | Fee |\n|-|-|-|\n| 1 | Jølsen | £14,200 |", "supported"),
     ],
 )
 def test_code_checks_the_figures_of_what_the_model_accepts(answer, status):
     [claim], _ = claims(answer, SURE, LIFTS, SALES, SHIPPERS)
     assert claim.status == status
+
+
+def test_a_rank_that_the_result_and_the_model_both_deny_draws_an_objection():
+    [claim], _ = claims("Federal Shipping carries the most, at 255.", UNSURE, SHIPPERS)
+    assert claim.status == "unsupported"
+
+
+def test_a_rate_among_a_rows_words_does_not_excuse_a_dropped_scale():
+    swaps = replace(SALES, text="Interest rate swaps; 2023: $1,210; 2022: $1,100")
+    assert claims("Interest rate swaps were $1,210.", SURE, swaps)[0][0].status == "unsupported"
+
+
+@pytest.mark.parametrize(
+    ("said", "is_right"),
+    [("$996 million", True), ("$996", False), ("996%", False), ("$996 billion", False)],
+)
+def test_a_difference_has_the_scale_of_its_operands(said, is_right):
+    made = Computed(id="c", text=f"40,665 - 39,669 = 996{' billion' * ('billion' in said)}")
+    [claim], _ = claims(f"iPhone sales fell by {said}.", SURE, SALES, made)
+    assert claim.status == ("worked_out" if is_right else "unsupported")
+
+
+def test_a_figure_from_another_customers_file_gets_no_tick():
+    acme, zed = (
+        Passage(id=name, source=name, text=f"The deposit is £{size}.")
+        for name, size in [("acme", 500), ("zed", 900)]
+    )
+    [claim], _ = claims("The deposit is £500 [2].", SURE, acme, zed)
+    assert (claim.status, claim.citations[0].source) == ("not_checked", "zed")
+
+
+@pytest.mark.parametrize(
+    ("answer", "choices", "quoted"),
+    [
+        ("The meeting is on 3 May [1].", ["2"], "moved"),
+        ("The meeting is on 3 May [1].", ["1"], "set"),
+        ("The meeting is on 3 May [1].\n\nThe meeting has moved to 10 May [2].", [], "set"),
+    ],
+)
+def test_a_date_that_a_later_mail_has_changed_gets_no_tick(answer, choices, quoted):
+    mails = [
+        Passage(id="set", date="2026-04-01", text="The meeting is on 3 May."),
+        Passage(id="moved", date="2026-04-09", text="The meeting has moved to 10 May."),
+    ]
+    model = Judging(*choices)
+    verifier = Verifier("When is the meeting?", mails, MeaningChecker(lambda: model))
+    claim, *_ = verifier.claims(list(statements(answer))).values()
+    assert (claim.citations[0].passage_id, claim.status == "supported") == (quoted, quoted == "set")
+    assert model.replies == []
+
+
+def test_a_query_that_was_run_may_be_shown():
+    result = replace(SHIPPERS, location="by the model's own query: SELECT * FROM s LIMIT 10")
+    assert claims("```sql\nSELECT *\nFROM s LIMIT 10\n```", SURE, result)[0] == []
 
 
 def test_a_calculation_gives_the_figure_and_the_model_judges_the_rest():
@@ -86,6 +145,12 @@ def test_a_result_is_cited_whole_and_once():
         "## Key findings",
         "Let me know if you'd like more detail.",
         "The documents don't say who pays.",
+        "The contract doesn't mention a penalty.",
+        "Note: I could read only part of it.",
+        "Please check with your manager.",
+        "Thank you.",
+        "### 1. Costs",
+        "**2. Costs**",
     ],
 )
 def test_a_sentence_that_claims_nothing_gets_no_mark_and_no_citation(answer):
@@ -101,10 +166,17 @@ def test_a_sentence_that_claims_nothing_gets_no_mark_and_no_citation(answer):
         "I checked the contract and it says that the fee is £900.",
         "I could read only part of it, but the fee is £900.",
         "You'll need to ask for the £900 back.",
+        "I checked the contract and the notice period is 30 days.",
+        "You'll need to ask for leave 14 days in advance.",
+        "**Insurer: Acme Mutual**",
     ],
 )
 def test_a_claim_cannot_hide_in_a_remark(answer):
     assert [each.status for each in claims(answer, SURE)[0]] == ["unsupported"]
+
+
+def test_what_is_said_of_the_documents_themselves_is_a_claim():
+    assert claims("None of the documents is signed.", AGAINST)[0][0].status == "unsupported"
 
 
 def answered(answer, checker):
@@ -116,6 +188,11 @@ def answered(answer, checker):
 def test_doubt_costs_the_tick_and_only_a_contradiction_a_second_call(chance, calls):
     result, model = answered("Jølsen does it for free [1].", Judging(("yes", chance)))
     assert (result.grounded, len(model.requests)) == (False, calls)
+
+
+def test_an_answer_that_claims_nothing_draws_no_objection():
+    result, model = answered("Let me know if you'd like more.", "words")
+    assert (result.grounded, len(model.requests)) == (False, 2)
 
 
 def test_a_chat_model_judges_a_whole_answer_in_one_fresh_call():
@@ -141,6 +218,7 @@ def failing():
         ("£14,200", "Looks right to me!", "not_checked"),
         ("£14,200", failing, "not_checked"),
         ("£900", "S1: supported (2)", "not_checked"),
+        ("£14,200", "S1: supported (1)", "not_checked"),
         ("£900", "S1: no claim", "unsupported"),
     ],
 )

@@ -41,6 +41,9 @@ def answer(index, *replies, question="What did Alder's orders cost?"):
         ('select "Order" order by "Weight (kg)" desc limit 1', "1002; 1003"),
         ('select "Customer" group by "Customer" order by count(*) desc limit 1', "Alder"),
         ('select "Year", count(*) group by "Year"', "2025: 1; 2026: 3"),
+        ('select "Customer"', "Alder; Birch; Cedar"),
+        ("""select sum("Cost" * "Year") where "Customer" = 'Birch'""", "£607,800"),
+        ("""select count(*) where "Customer" = 'Birch' and "Year" = 2025""", "0"),
     ],
 )
 def test_a_querys_result_is_the_answer_in_its_unit_and_with_its_ties(index, written, said):
@@ -70,8 +73,9 @@ def test_a_query_that_fails_or_tells_nothing_gives_way_to_the_next_likeliest(ind
     assert result.answer == "4"
 
 
-def test_a_query_that_meets_no_row_is_no_answer_and_keeps_its_condition(index):
-    elder = {"""select count(*) where "Customer" = 'Elder'""": 0.4}
+@pytest.mark.parametrize("sought", ["= 'Elder'", "= 'Ald'", "in ('Elder')", "= 'pending'"])
+def test_a_query_for_a_text_that_is_not_there_is_no_answer_and_keeps_its_condition(index, sought):
+    elder = {f'select count(*) where "Customer" {sought}': 0.4}
     assert answer(index, ONE_HOP, elder, elder | {"select count(*)": 0.3}, ABSENT).answer is None
 
 
@@ -86,11 +90,19 @@ def test_unsure_queries_with_one_result_outvote_a_likelier_one(index):
 def test_it_lists_the_documents(index):
     result = answer(index, LOOK, "Look: list", question="Which documents do you have?")
     assert result.grounded and "handbook.md" in result.answer and "orders.csv" in result.answer
+    result = answer(index, LOOK, "Look: list handbooks", question="Which handbooks are there?")
+    assert "handbook.md" in result.answer and "orders.csv" not in result.answer
 
 
 def test_it_gives_an_outline_and_an_opening_in_place_of_a_summary(index):
     result = answer(index, LOOK, "Look: outline handbook", question="Summarise the handbook")
     assert all(each in result.answer for each in ("- Leave", "Read me.", "A chat model can write"))
+    assert result.grounded
+
+
+def test_the_outline_of_a_document_with_only_a_like_name_gets_no_tick(index):
+    result = answer(index, LOOK, "Look: outline fire handbook", question="Summarise that")
+    assert not result.grounded and "nearest" in result.incomplete[0]
 
 
 def test_tables_that_look_alike_are_told_apart_by_their_folders_or_both_shown(write):

@@ -104,6 +104,11 @@ def test_an_exact_name_wins(shop, name, first):
     assert first in texts(*steps(shop, Read("", name)))
 
 
+def test_a_document_with_only_a_like_name_is_called_the_nearest(shop):
+    exact, near = steps(shop, Read("", "book.md"), Read("", "orders-2031.csv"))
+    assert near.passages and "nearest" in near.remark and "nearest" not in exact.remark
+
+
 def test_namesakes_are_offered_and_equal_rows_are_all_read(shop):
     both, details = steps(shop, Read("", "prices.csv"), Read("", "order-details.csv"))
     assert not both.passages and both.remark.endswith("2025/prices.csv; 2026/prices.csv")
@@ -241,6 +246,10 @@ def test_a_calculation_names_the_passages_behind_it(formula, worked, rows):
     [result] = calculated(formula).passages
     assert (result.text, result.metadata["rows"]) == (worked, [*rows])
     assert result.location == formula.partition(" =")[0]
+
+
+def test_a_share_that_lacks_its_hundred_is_given_it():
+    assert calculated("35,000 / 39,669 = ?%").passages[0].text.endswith(") * 100 = 88.23%")
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
+
+from autohop.text import words
 
 _NAMES = "January February March April May June July August September October November December"
 MONTHS = _NAMES.split()
@@ -119,6 +122,14 @@ def find_dates(text: str) -> list[Mention]:
                 found.append(Mention(start, end, readings))
                 text = text[:start] + "\0" * (end - start) + text[end:]
     return sorted(found, key=lambda mention: mention.start)
+
+
+@lru_cache(maxsize=4096)
+def undated(text: str) -> tuple[str, ...]:
+    """The words of a name, less its dates."""
+    for mention in reversed(find_dates(text)):
+        text = f"{text[: mention.start]} {text[mention.end :]}"
+    return tuple(words(text))
 
 
 def quarters(text: str) -> list[str]:

@@ -38,7 +38,7 @@ def is_worked_out(
 
 
 def _sums(figure: Figure, group: Group) -> Iterator[Outcome]:
-    """Down each column, if the members are rows, and then in any other way."""
+    """The group's sums and means: down each column of its rows, and then in any other way."""
     members = [alike for member in group if (alike := _alike(figure, member))]
     ways = chain(zip(*members, strict=False), islice(product(*members), _MOST_SUMS))
     for parts in ways if len(members) > 1 else ():

@@ -8,12 +8,13 @@ from functools import lru_cache
 
 from autohop.documents.passage import Passage
 from autohop.grounding.notation import CLOCK, DAY_OR_MONTH, MONTH, Figure, dates_in, figures_in
-from autohop.grounding.scales import scale_name, stated_scales, takes_scale
+from autohop.grounding.scales import scale_name, scale_of, stated_scales, takes_scale
 from autohop.grounding.units import Unit, is_unit, singular
 
 ROUGHLY = re.compile(
     r"\b(?:about|around|roughly|approx\w*|nearly|almost|circa|just (?:over|under))\b|[~≈]", re.I
 )
+_BOUND = re.compile(r"\b(?:(?P<over>over|more than)|under|(?:less|fewer) than) \W?$", re.I)
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 _IMPLIED = {
     **{word: f"{n}th" for n, word in enumerate(ORDINALS, 1)},
@@ -50,6 +51,12 @@ def lacking(claim: str, evidence: str) -> list[Figure]:
     return list(filter(is_held_to, missing))
 
 
+def has_other(claim: str, evidence: str) -> bool:
+    """Whether the evidence lacks one of the claim's figures, and has another of that kind."""
+    kinds = {each.kind for each in figures_in(evidence)}
+    return any(each.kind in kinds for each in lacking(claim, evidence))
+
+
 def source_of(figure: Figure, claim: str, evidence: str) -> Figure | None:
     """The figure of the evidence that one of the claim's gives."""
     written, implied = _known(evidence)
@@ -66,6 +73,14 @@ def is_rough(figure: Figure, claim: str) -> bool:
     return bool(ROUGHLY.search(claim[max(figure.span[0] - 20, 0) : figure.span[0]]))
 
 
+def is_bound(figure: Figure, claim: str, evidence: str) -> bool:
+    """Whether the claim has it after a word such as "over", and a figure there is a little over."""
+    if not (bound := _BOUND.search(claim, 0, figure.span[0])):
+        return False
+    low, high = sorted((figure.number, figure.number * (1.1 if bound["over"] else 0.9)))
+    return any(low <= each.number <= high for each in _known(evidence)[0])
+
+
 def unscaled(claim: str, passages: Sequence[Passage], context: str = "") -> list[Figure]:
     """The amounts that a claim copies from a table in thousands or millions, without saying so.
 
@@ -73,10 +88,10 @@ def unscaled(claim: str, passages: Sequence[Passage], context: str = "") -> list
     """
     scaled, plain = set[float](), set[float]()
     for passage in passages:
-        text = text_of([passage])
-        scales = stated_scales(text) - stated_scales(f"{claim}\n{context}")
-        is_scaled = scales and not re.search(r"(?i)\b(?:per|except|number of|rate)\b", text)
-        (scaled if is_scaled else plain).update(each.number for each in figures_in(passage.text))
+        is_unsaid = stated_scales(text_of([passage])) - stated_scales(f"{claim}\n{context}")
+        for each in figures_in(passage.text):
+            is_scaled = is_unsaid and scale_of(each, passage.text, passage.caption)
+            (scaled if is_scaled else plain).add(each.number)
     amounts = (each for each in figures_in(claim) if each.is_money or abs(each.number) > 100)
     return [each for each in amounts if takes_scale(each) and each.number in scaled - plain]
 
@@ -143,7 +158,7 @@ def _readings(figure: Figure) -> Iterable[float]:
 
 
 def _is_like(figure: Figure, other: Figure, roughly: bool) -> bool:
-    """One with no unit may have it in a heading, so it is compared by its number alone."""
+    """Whether they are the same. One with no unit may have it in a heading, so its number does."""
     kinds = {figure.kind, other.kind}
     is_equal = not {*_readings(figure)}.isdisjoint(_readings(other))
     if other.prefix.lower() != figure.prefix.lower():

@@ -43,7 +43,7 @@ _LEAST_ROOM = 60
 
 @dataclass(frozen=True)
 class ChatChecker(WordChecker):
-    """It judges whole answers. The notes on the way to one are checked by their words."""
+    """Has a chat model judge whole answers. Notes on the way are checked by their words."""
 
     model: Meter
 

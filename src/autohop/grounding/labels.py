@@ -2,7 +2,7 @@
 
 import re
 
-from autohop.grounding.figures import lacking
+from autohop.grounding.figures import hours, lacking
 from autohop.grounding.names import invented_names
 from autohop.grounding.notation import figures_in
 from autohop.grounding.statements import COUNT, Statement
@@ -10,33 +10,36 @@ from autohop.text import stems, words
 
 _SOURCES = r"(?:document|passage|file|source|result|record|excerpt|sheet|table|policy|handbook)s?"
 _NOT = r"(?:n['’]t|[ ]?not|[ ]unable[ ]to)"
+_SAY, _SHOW = "(?:say|mention|state|specify)", "(?:give|show|contain|explain|name|record|list)"
 _ABSENCE = rf"""
     I(?:['’]m|[ ](?:could|did|do|can?|was|am|have)){_NOT}(?:[ ]able[ ]to)?
       [ ](?:find|found|see|seen|confirm|locate|tell|say|answer|verify|determine
             |calculate|work[ ]out)
   | I[ ](?:found|see|have)[ ]no
+  | (?:the|your|these|those)[ ][\w ]{{1,40}}?[ ]do(?:es)?{_NOT}[ ]{_SAY}
   | (?:the|your|these|those)[ ][\w ]{{0,30}}?{_SOURCES}(?:[ ](?:that[ ])?I[ ]\w+)?[ ]do(?:es)?{_NOT}
-      [ ](?:say|mention|state|specify|give|show|contain|explain|name|record|list)
-  | none[ ]of[ ](?:the|your|these)[ ]{_SOURCES}
+      [ ]{_SHOW}
+  | none[ ]of[ ](?:the|your|these)[ ]{_SOURCES}[\w ]{{0,20}}?[ ](?:{_SAY}|{_SHOW})\w*
   | there(?:[ ]is|['’]s)[ ]no[ ](?:mention|information)"""
-_OPENING = r"(?:(?:and|but|so|because|however|unfortunately|sorry|note[ ]that|please),?[ ])*"
+_OPENING = r"(?:(?:and|but|so|because|however|unfortunately|sorry|note(?:[ ]that|:)|please),?[ ])*"
 _NOT_FOUND = re.compile(rf"{_OPENING}(?:{_ABSENCE})\b", re.IGNORECASE | re.VERBOSE)
 _ASIDE = re.compile(
     rf"""{_OPENING}(?:{_ABSENCE}
       | I(?:['’]ve|[ ](?:could|did|have|was))?{_NOT}?(?:[ ]able[ ]to)?(?:[ ]only)?
           [ ](?:read|(?:look|search|open|check)(?:ed)?|saw[ ]only|hope)(?![ ]that)
       | I[ ](?:can|could)(?:[ ]also)?[ ](?:help|look|search|check|calculate|work[ ]out|draft)
-      | (?:do[ ])?let[ ]me[ ]know
+      | (?:do[ ])?let[ ]me[ ]know | thank(?:s|[ ]you)(?=\W*$)
+      | (?<=please[ ])(?:check|confirm)[ ]with
       | if[ ]you\b.{{0,30}}\b(?:me|like|want)\b[^,]*,[ ](?=I[ ]c|let[ ]me)\w+
       | (?:would|do)[ ]you[ ](?:like|want) | this[ ](?:summary|answer|list)[ ](?:only[ ])?covers
       | (?:you(?:['’]ll|['’]d|[ ]will|[ ]would|[ ]may|[ ]might)[ ](?:need|have|want|wish)[ ]to
           |I[ ]suggest(?:[ ]you)?|it(?:['’]s|[ ]is)[ ](?:best[ ]to|worth))
-          [ ](?:ask|check|consult|confirm)(?:ing)?
+          [ ](?:ask|check|consult|confirm)(?:ing)?(?![ ]for)
     )\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 _CLAUSE = re.compile(
-    r"; |,? (?=(?:but|because|although|though|and (?:it|they|found)) )|, (?=(?:so|and|which) )"
+    r"; |,? (?=(?:but|because|although|though|and (?:it|they|the|found)) )|, (?=(?:so|and|which) )"
 )
 _SIGNPOSTS = stems(
     "here following follows below summary overview answer key main points details steps notes "
@@ -73,14 +76,14 @@ def is_aside(statement: Statement, known: str) -> bool:
 
 
 def _has_amount(clause: str) -> bool:
-    is_given = any(each.is_money or each.kind == "%" for each in figures_in(clause))
+    is_given = any(each.is_money or each.kind == "%" or hours(each) for each in figures_in(clause))
     return is_given and not _NOT_FOUND.match(clause)
 
 
 def _only_introduces(label: str, known: str) -> bool:
-    """It names a topic or points at what follows, with no name or figure of its own."""
+    """Whether it names a topic or points at what follows, with no name or figure of its own."""
     text, is_counted = COUNT.subn("", label)
-    if lacking(text, known):
+    if lacking(text, known) or (": " in text and invented_names(text.replace(":", ""), known)):
         return False
     if is_foreign(text) or (len(words(text)) <= _LABEL_WORDS and not _VERB.search(text)):
         return True

@@ -23,6 +23,7 @@ from autohop.grounding.numbered import (
     QUOTE,
     Numbered,
     check_prompt,
+    choice_prompt,
     read_prompt,
 )
 from autohop.grounding.polarity import is_denied
@@ -46,7 +47,7 @@ _ISO_DATE = re.compile(r"\b(\d{4})-(0[1-9]|1[0-2])-([0-3]\d)\b")
 
 @dataclass
 class MeaningChecker:
-    """`load` gives a model trained in `plan-read`, from version 2 on, when one is first needed."""
+    """Has the built-in model judge claims. `load` gives that model when it is first needed."""
 
     load: Callable[[], Model]
     bar: float = 0.5
@@ -59,7 +60,7 @@ class MeaningChecker:
         self._entailment = lru_cache(64)(entailment)
 
     def ruling(self, claim: str, passages: Sequence[Passage], query: str = "") -> Ruling:
-        """The model is shown a few passages that have the claim's figures, if any have."""
+        """Whether the passages bear `claim` out, as the model judges a few with its figures."""
         if not words(claim) or not passages:
             return Ruling()
         if same := [s for s in Numbered(claim, passages).sentences if _is_copy(claim, s.quote)]:
@@ -86,8 +87,14 @@ class MeaningChecker:
         known = " ".join([query, text_of(passages), *(each.source for each in passages)])
         return () if invented_names(claim, known) else self.ruling(claim, passages, query).citations
 
+    def prefers_second(self, query: str, sides: Sequence[tuple[Passage, str]]) -> bool:
+        """Whether the second of two documents' sentences answers the query, and not the first."""
+        manifest = getattr(self._model, "manifest", None)
+        can_choose = manifest and "choose" in manifest.calls
+        return bool(can_choose) and self._reply(choice_prompt(query, sides)).text == "2"
+
     def _answered(self, claim: str, passages: list[Passage], query: str) -> tuple[Citation, ...]:
-        """A bare answer asserts nothing by itself, so the model reads for the question."""
+        """The sentences behind a bare answer, for which the model reads with the question."""
         shown = Numbered(query, passages)
         if is_verdict(claim):
             return self._decided(words(claim) == ["yes"], shown, query)
@@ -103,7 +110,7 @@ class MeaningChecker:
         return own if agrees and is_sound else ()
 
     def _decided(self, is_yes: bool, shown: Numbered, query: str) -> tuple[Citation, ...]:
-        """A yes can't be about someone else, and a no can't deny what the passages entail."""
+        """The sentences behind a yes or a no. A yes can't be about someone else."""
         how = {"prefix": f"{ANSWER} yes", "scored": True, "rivals": (" no",)}
         reply = self._reply(read_prompt(query, shown), **how)
         against = next(each.rivalry for each in reply.tokens if each.text.strip() == "yes")
@@ -129,7 +136,7 @@ class MeaningChecker:
 
 
 def _spelt(date: re.Match[str]) -> str:
-    """The model doesn't know that 2024-05-02 is in May."""
+    """The date in words, since the model doesn't know that 2024-05-02 is in May."""
     return f"{int(date[3])} {calendar.month_name[int(date[2])]} {date[1]}"
 
 
@@ -169,7 +176,7 @@ def _premises(claim: str, passages: Sequence[Passage]) -> Iterator[list[Passage]
 
 
 def _covering(claim: str, passages: Sequence[Passage]) -> list[Passage]:
-    """Each adds words. One that adds only a figure is the next row of a table."""
+    """A few passages that each add words of the claim. The next row would add only a figure."""
     missing, chosen = {stem for stem in stems(claim) if not stem.isdigit()}, list[Passage]()
     texts = {passage: text_of([passage]) for passage in passages}
     headed = {passage: stems(text) for passage, text in texts.items()}

@@ -75,7 +75,7 @@ class Figure:
 
 @lru_cache(maxsize=1024)
 def figures_in(text: str) -> tuple[Figure, ...]:
-    """In order. A date gives its month too, if it has a day."""
+    """The text's figures, in order. A date gives its month too, if it has a day."""
     found: list[Figure] = []
     for mention in dates_in(text):
         written = text[mention.start : mention.end]

@@ -13,10 +13,11 @@ from autohop.grounding.checker import Citation
 from autohop.text import is_row, marks_apart, one_line, stems, words
 
 ANSWER, UNANSWERABLE, QUOTE = "Answer:", "unanswerable", "quote"
-ENTAILED, NOT_ENTAILED = "yes", "no"
+ENTAILED, NOT_ENTAILED, SEVERAL = "yes", "no", "several"
 PASSAGE_CHARS = 800
 POINTER = re.compile(r"\((\d+)\)")
 _CAPTION_CHARS = 220
+_RIVAL_CAPTION_CHARS, _RIVAL_CHARS = 160, 240
 
 
 class Numbered:
@@ -48,8 +49,21 @@ def read_prompt(query: str, shown: Numbered) -> str:
 
 
 def check_prompt(claim: str, shown: Numbered) -> str:
-    """Worded like the entailment tasks that Flan-T5 was tuned on."""
+    """The text of a checking call, worded like the entailment tasks that Flan-T5 was tuned on."""
     return f"Premise: {shown.text} Hypothesis: {claim} Does the premise entail the hypothesis?"
+
+
+def choice_prompt(query: str, sides: Sequence[tuple[Passage, str]]) -> str:
+    """Two documents' sentences, with which is newer, since the model compares dates at chance."""
+    one, other = (passage.date for passage, _ in sides)
+    is_level = one.startswith(other) or other.startswith(one)
+    ages = ("", "") if is_level else ("Older.", "Newer.") if one < other else ("Newer.", "Older.")
+    shown = (
+        f"({number}) {age} "
+        + unnumbered(f"{passage.caption[:_RIVAL_CAPTION_CHARS]}: {said[:_RIVAL_CHARS]}")
+        for number, (age, (passage, said)) in enumerate(zip(ages, sides, strict=True), 1)
+    )
+    return one_line(f"Question: {query} {' '.join(shown)} Which answers it: 1, 2 or {SEVERAL}?")
 
 
 def short_caption(passage: Passage, chars: int = _CAPTION_CHARS) -> str:
@@ -60,7 +74,7 @@ def short_caption(passage: Passage, chars: int = _CAPTION_CHARS) -> str:
 
 
 def unnumbered(text: str) -> str:
-    """A text's own "(30)" mustn't pass for a sentence's number."""
+    """The text with "(30)" as "[30]", so that it can't pass for a sentence's number."""
     return POINTER.sub(r"[\1]", text)
 
 

@@ -122,7 +122,7 @@ def _in_one_unit(amounts: Sequence[Amount]) -> list[Amount] | None:
 
 
 def _pounds(amount: Amount, is_weight: bool) -> Amount:
-    """Pounds are money, unless they are set beside something that isn't."""
+    """The amount with its pounds as money, unless it is set beside something that isn't."""
     if amount.kind != "£" or not amount.unit.name:
         return amount
     return (
@@ -203,7 +203,7 @@ def _is_within(one: set[str], other: set[str]) -> bool:
 
 
 def _is_form_of(word: str, longer: str) -> bool:
-    """India has Indian, but Niger hasn't Nigeria, nor its Nigerian."""
+    """Whether one word is the other or its adjective, as Indian is of India."""
     ending = longer.removeprefix(word)
     is_derived = ending in _OF_A_PLACE and len(word) >= 4 and word.isalpha()
     return word == longer or (is_derived and word not in _NOT_STEMS)

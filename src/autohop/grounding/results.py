@@ -46,7 +46,7 @@ class Report:
 
     @property
     def is_false(self) -> bool:
-        """It joins values from different rows, or gives a row a place that it hasn't."""
+        """Whether it joins values from different rows, or gives a row a place that it hasn't."""
         return self._mixes_rows() or self._misranks()
 
     def gives(self, figure: Figure) -> bool:
@@ -93,7 +93,7 @@ class Report:
         return [size for row in rows if (size := _number(row.get(name, ""))) is not None]
 
     def _works_out(self, figure: Figure) -> bool:
-        """It is a count of rows, a named row's place, or a sum, a share or a difference."""
+        """Whether it counts the rows, is a named row's place, or is a sum, share or difference."""
         places = [len(self._rows), *(self._rows.index(row) + 1 for row in self._named)]
         if len(self._rows) > 1 and not figure.kind and figure.number in places:
             return True

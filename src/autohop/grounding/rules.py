@@ -11,7 +11,7 @@ from functools import cached_property
 from autohop.documents.passage import Computed, Passage
 from autohop.grounding.arithmetic import Group, is_worked_out
 from autohop.grounding.checker import Citation, Claim, citations_of
-from autohop.grounding.figures import is_rough, lacking, text_of, unscaled
+from autohop.grounding.figures import is_bound, is_rough, lacking, text_of, unscaled
 from autohop.grounding.names import invented_names
 from autohop.grounding.notation import Figure, figures_in
 from autohop.grounding.polarity import is_loosened, is_reversed
@@ -67,9 +67,8 @@ class Case:
     @property
     def lacks_figure(self) -> bool:
         asked = f"{self.question}\n{date.today():%d %B %Y}"
-        return any(
-            each in self._new and each not in self.reckoned for each in lacking(self.said, asked)
-        )
+        new = (each for each in lacking(self.said, asked) if each in self._new)
+        return any(x not in self.reckoned and not is_bound(x, self.said, self._text) for x in new)
 
     @property
     def drops_scale(self) -> bool:
@@ -126,18 +125,23 @@ class Case:
         return known or tuple(Citation.of(each, each.text) for each in self.facts[:_MOST_QUOTED])
 
     def _calculations(self, figure: Figure) -> tuple[Citation, ...]:
-        scales, roughly = {1, *stated_scales(self._text)}, is_rough(figure, self.said)
-        return tuple(
-            Citation.of(each, each.text)
-            for each in self.passages
-            if each not in self.facts
-            for result in figures_in(each.text.rpartition("=")[2])[:1]
-            if any(
-                figure.rounds(size * scale, roughly)
-                for size in (result.number, abs(result.number))
-                for scale in scales
-            )
-        )[-1:]
+        made = (each for each in self.passages if each not in self.facts)
+        return tuple(Citation.of(x, x.text) for x in made if self._is_result(figure, x.text))[-1:]
+
+    def _is_result(self, figure: Figure, calculation: str) -> bool:
+        """Whether the calculation gives the figure, in a unit that its operands allow."""
+        formula, _, written = calculation.rpartition("=")
+        is_sum, scales = not {*"*/"} & {*formula}, stated_scales(self._text)
+        is_scaled = is_sum and figure.is_money and unscaled(formula, self.facts, self.answer)
+        if figure.kind == "%" and is_sum and "%" not in f"{written} {self._text}":
+            return False
+        sizes = (
+            size * scale / (result.scale if is_scaled else 1)
+            for result in figures_in(written)[:1]
+            for size in (result.number, abs(result.number))
+            for scale in (scales if is_scaled else {1, *scales})
+        )
+        return any(figure.rounds(each, is_rough(figure, self.said)) for each in sizes)
 
     @cached_property
     def _new(self) -> list[Figure]:

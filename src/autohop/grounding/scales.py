@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from autohop.documents.passage import Passage
+from autohop.documents.passage import Computed, Passage
 from autohop.documents.tables.captions import scale_in
 from autohop.grounding.checker import Citation
 from autohop.grounding.notation import Figure, figures_in
@@ -48,14 +48,22 @@ def with_scale(said: str, figures: str, cited: Sequence[Citation], seen: Sequenc
     amount, _, own = said.partition(" ")
     if not _AMOUNT.fullmatch(amount) or own not in ("", *SCALES):
         return said
+    scales = scales_of(figures, cited, seen)
+    return f"{amount} {scales.pop()}" if len(scales) == 1 and all(scales) else said
+
+
+def scales_of(figures: str, cited: Sequence[Citation], seen: Sequence[Passage]) -> set[str]:
+    """The scales that the cited rows' captions give those figures, with "" for none."""
     captions = {each.key: each.caption for each in seen}
-    rows = [(c.quote, captions.get(c.key, "")) for c in cited if is_row(c.quote)]
+    results = {each.key for each in seen if isinstance(each, Computed)}
+    rows = [
+        (c.quote, captions.get(c.key, "")) for c in cited if is_row(c.quote) or c.key in results
+    ]
     held = [(figure, row) for row in rows for figure in figures_in(row[0])]
-    scales = {
+    return {
         next((scale_of(f, *row) for f, row in held if abs(f.number) == abs(wanted.number)), "")
         for wanted in figures_in(figures)
     }
-    return f"{amount} {scales.pop()}" if len(scales) == 1 and all(scales) else said
 
 
 def scale_name(scale: float) -> str:

@@ -12,9 +12,11 @@ _MARKER = r"[ \t]*[\[【]\^?\d+(?:\s*[,;–-]\s*\d+)*[\]】]"
 MARKERS = rf"{_MARKER}(?:,?{_MARKER})*"
 _LINE = re.compile(r"^[ \t]*(?P<fence>```+)[^\n]*\n(?P<code>(?s:.*?))(?P=fence)|[^\n]+", re.M)
 _OPENING = re.compile(r"[ \t>]*(?:(?P<item>(?:[-*+•]|\d{1,3}[.)])[ \t]+)|(?P<heading>#+[ \t]+))?")
-_BOLD_LINE = re.compile(r"\*\*[^*.!?]+\*\*:?")
+_BOLD_LINE = re.compile(r"\*\*(?:\d+\. )?[^*.!?]+\*\*:?")
+_PAGE = r" ?\((?:see )?(?:pages?|pp?\.) ?[\d, –-]+\)"
 _RULE = re.compile(r"[\s|:-]*-[\s|:-]*")
 COUNT = re.compile(r"\b(?:two|three|four|five|six|seven|eight|nine|ten) (?=\w+)", re.IGNORECASE)
+_NUMBERING = ("", "#", "No.", "Rank")
 _FRAGMENT_WORDS = 6
 _COURTESY = re.compile(
     r"^Subject: \D*$|^(?:[^\s\d]+ ){0,3}[^\s\d]+,[ \t]*$(?:(?:\n+[^\n\d.]{1,40}){1,3}\s*\Z)?", re.M
@@ -40,7 +42,7 @@ class Statement:
 
 
 def statements(answer: str) -> Iterator[Statement]:
-    label, header = "", list[str]()
+    label, header, rows = "", list[str](), 0
     courtesies = [range(*each.span()) for each in _COURTESY.finditer(answer)]
     for line in _LINE.finditer(answer):
         text, opening = line[0].rstrip(), _OPENING.match(answer, line.start())
@@ -52,9 +54,10 @@ def statements(answer: str) -> Iterator[Statement]:
         elif text.lstrip().startswith("|") or (header and "|" in text):
             cells = [plain(cell) for cell in text.strip().strip("|").split("|")]
             if not header:
-                header = cells
+                header, rows = cells, 0
             elif not _RULE.fullmatch(text):
-                pairs = zip_longest(header, cells, fillvalue="")
+                pairs = [*zip_longest(header, cells, fillvalue="")]
+                pairs = pairs[cells[0] == str(rows := rows + 1) and header[0] in _NUMBERING :]
                 said = "; ".join(f"{name}: {cell}".lstrip(": ") for name, cell in pairs if cell)
                 yield Statement(line.start(), line.start() + len(text), "row", (said,), cited(text))
         else:
@@ -63,6 +66,7 @@ def statements(answer: str) -> Iterator[Statement]:
             for start, end in sentences(body):
                 said = plain(body[start:end])
                 is_label = opening["heading"] or said.endswith(":") or _BOLD_LINE.fullmatch(text)
+                said = re.sub(r"^\d\d?[.)](?: |$)", "", said) if is_label else said
                 if words(said):
                     yield Statement(
                         opening.end() + start,
@@ -90,7 +94,7 @@ def _readings(said: str, label: str) -> tuple[str, ...]:
 
 
 def plain(markdown: str) -> str:
-    return one_line(re.sub(rf"{MARKERS}|\*+|`|(?<!\w)_+|_+(?!\w)", "", markdown))
+    return one_line(re.sub(rf"{MARKERS}|{_PAGE}|\*+|`|(?<!\w)_+|_+(?!\w)", "", markdown))
 
 
 def cited(text: str) -> frozenset[int]:

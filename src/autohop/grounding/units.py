@@ -36,7 +36,7 @@ class Unit:
     per: str = ""
 
     def convert(self, number: float, into: "Unit") -> float | None:
-        """None if the two don't measure the same thing."""
+        """The number in the other unit, or None if the two don't measure the same thing."""
         if self._is_spelt_like(into):
             return number
         (own, counted), (other, things) = self._read(), into._read()

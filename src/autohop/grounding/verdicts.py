@@ -6,19 +6,20 @@ contradict it or lack its figure. One in doubt gets the nearest quotation, for t
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from autohop.documents.passage import Computed, Passage
 from autohop.grounding import labels
 from autohop.grounding.answers import is_verdict
 from autohop.grounding.checker import Checker, Citation, Claim, Ruling, Status, citations_of
-from autohop.grounding.figures import lacking, text_of
+from autohop.grounding.figures import has_other, lacking, text_of
 from autohop.grounding.judge import ChatChecker
-from autohop.grounding.numbered import Numbered
+from autohop.grounding.meaning import MeaningChecker
+from autohop.grounding.numbered import Numbered, most_like
 from autohop.grounding.rules import Case
 from autohop.grounding.statements import Statement
 from autohop.grounding.words import WordChecker
-from autohop.text import stems, words
+from autohop.text import has_phrase, stems, words
 
 _YES_OR_NO = re.compile(r"(yes|no)\s*[,.!:;–—-]\s+(.+)", re.IGNORECASE)
 _SPACED = re.compile(r"(?<=\d) (?=\d{3}(?!\d))")
@@ -38,11 +39,12 @@ class Verifier:
     def claims(self, statements: Sequence[Statement]) -> dict[Statement, Claim]:
         """The claim of each statement that asserts something about the documents."""
         self._answer = "\n".join(each.readings[0] for each in statements)
-        asserting = [each for each in statements if not labels.is_aside(each, self._known)]
+        asserting = [each for each in statements if not self._is_aside(each)]
         if isinstance(self.checker, ChatChecker) and asserting and self.passages:
             rulings = self.checker.rulings(self.question, statements, self.passages)
             for each, ruling in zip(statements, rulings, strict=True):
-                if each in asserting and (claim := self._ruled(each, ruling)):
+                is_claim = each in asserting or ruling.verdict == "contradicted"
+                if is_claim and (claim := self._ruled(each, ruling)):
                     self._claims[each] = claim
         else:
             worded = (each for each in asserting if _parts(each)[1:])
@@ -51,16 +53,23 @@ class Verifier:
                 self._claims[each] = self._checked(each)
             for each in (each for each in asserting if _parts(each)[0]):
                 self._claims[each] = self._decided(each)
-        return {each: self._claims[each] for each in asserting if each in self._claims}
+        return {each: self._claims[each] for each in statements if each in self._claims}
+
+    def _is_aside(self, statement: Statement) -> bool:
+        """Whether it claims nothing, or only shows a query that was run."""
+        queries = (each.location for each in self.passages if isinstance(each, Computed))
+        if statement.role == "code" and any(has_phrase(statement.readings[0], x) for x in queries):
+            return True
+        return labels.is_aside(statement, self._known)
 
     def _ruled(self, statement: Statement, ruling: Ruling) -> Claim | None:
-        """What a chat model found. Its word alone doesn't do for a figure or a quotation."""
-        behind = self._holding(ruling.citations)
+        """What a chat model found. The quotations that it points at have to have the figures."""
+        behind = [_quoted(each, ruling.citations) for each in self._holding(ruling.citations)]
         case = self._case(statement.readings[0], behind or self.passages)
         is_borne_out = ruling.verdict in ("supported", "worked out") and behind
         if ruling.verdict == "contradicted" or (case.lacks_figure and not is_borne_out):
             return self._claim(statement, "unsupported")
-        if is_borne_out and not case.lacks_figure:
+        if is_borne_out and not case.lacks_figure and not case.drops_scale:
             is_stated = ruling.verdict == "supported" and not case.reckoned
             return self._claim(statement, _SOUND[not is_stated], ruling.citations)
         if ruling.verdict == "no claim":
@@ -70,23 +79,53 @@ class Verifier:
     def _checked(self, statement: Statement) -> Claim:
         """The best that any reading of it earns."""
         status: Status = "unsupported"
-        for passages in self._grounds(statement):
+        for passages in self._candidates(statement):
             for said in _parts(statement)[1:]:
                 found, citations = self._weighed(self._case(said, passages))
+                if found in _SOUND and self._is_misplaced(statement, citations):
+                    return self._claim(statement, "not_checked")
                 if found in _SOUND:
-                    return self._claim(statement, found, citations)
+                    later = self._overtaking(said, citations)
+                    return self._claim(
+                        statement, "not_checked" if later else found, later or citations
+                    )
                 status = found if found == "not_checked" else status
         return self._claim(statement, status)
 
+    def _is_misplaced(self, statement: Statement, support: Sequence[Citation]) -> bool:
+        """Whether another document bears it out, while the one that it cites has its own figure."""
+        cited = self._cited(statement)
+        is_elsewhere = {each.source for each in cited}.isdisjoint(each.source for each in support)
+        return is_elsewhere and has_other(statement.readings[0], text_of(cited))
+
+    def _overtaking(self, said: str, support: Sequence[Citation]) -> tuple[Citation, ...]:
+        """A later document's sentence that changes the figure, unless the answer gives that too."""
+        if not isinstance(self.checker, MeaningChecker):
+            return ()
+        own = self._holding(support)[0]
+        later = (each for each in self.passages if own.date and each.date > own.date)
+        shared = {
+            (each, sentence): len(stems(said) & stems(f"{each.caption} {sentence}"))
+            for each in later
+            if has_other(said, sentence := most_like(self.question, said, each))
+            if lacking(sentence, self._answer)
+        }
+        rival = max(shared, key=shared.__getitem__, default=None)
+        if not rival or not shared[rival]:
+            return ()
+        is_preferred = self.checker.prefers_second(self.question, [(own, support[0].quote), rival])
+        return (Citation.of(*rival),) if is_preferred else ()
+
     def _weighed(self, case: Case) -> tuple[Status, Sequence[Citation]]:
-        if case.lacks_figure or case.drops_scale or case.misreads_result:
+        if case.lacks_figure or case.drops_scale:
             return "unsupported", ()
         is_foreign = labels.is_foreign(case.said)
         checker = WordChecker() if is_foreign else self.checker
         ruling = checker.ruling(case.wording, case.facts, self.question)
-        if ruling.verdict == "contradicted":
+        if ruling.verdict == "contradicted" or (case.misreads_result and not ruling.citations):
             return "not_checked" if case.results else "unsupported", ()
-        is_suspect = case.takes_other_row or case.invents_name or case.swaps_names
+        is_suspect = case.misreads_result or case.takes_other_row
+        is_suspect = is_suspect or case.invents_name or case.swaps_names
         if is_suspect or case.loosens(ruling.citations):
             return "not_checked", ()
         if ruling.verdict == "supported":
@@ -109,8 +148,8 @@ class Verifier:
             return self._claim(statement, "not_checked", rest.citations if rest else ())
         return rest or self._claim(statement, "supported", found)
 
-    def _grounds(self, statement: Statement) -> Iterator[Sequence[Passage]]:
-        """The passages that it cites are tried first, not trusted."""
+    def _candidates(self, statement: Statement) -> Iterator[Sequence[Passage]]:
+        """The passages to check it against: those that it cites, and then all."""
         first = self._cited(statement)
         if not self._case("", first).facts:
             first = [*self._holding(citations_of(self._sound)), *first]
@@ -168,6 +207,12 @@ class Verifier:
     def _holding(self, citations: Sequence[Citation]) -> list[Passage]:
         keys = {each.key for each in citations}
         return [each for each in self.passages if each.key in keys]
+
+
+def _quoted(passage: Passage, citations: Sequence[Citation]) -> Passage:
+    """The passage with only its cited sentences. A result stays whole."""
+    text = " ".join(each.quote for each in citations if each.key == passage.key)
+    return passage if isinstance(passage, Computed) else replace(passage, text=text)
 
 
 def _parts(statement: Statement) -> list[str]:

@@ -38,7 +38,7 @@ class WordChecker:
     """
 
     def ruling(self, claim: str, passages: Sequence[Passage], query: str = "") -> Ruling:
-        """Words can't tell a contradiction from a paraphrase, so it finds none."""
+        """Support from the claim's words, or none. Words can't show a contradiction."""
         return Ruling.of(self.support(claim, passages, query, _QUOTES))
 
     def support(

@@ -56,7 +56,7 @@ class QueryTables:
 
 @dataclass(frozen=True)
 class Calculate:
-    """`formula` is written as a `Calculation` is, over figures that the model has seen."""
+    """Work out a `formula`, written as a `Calculation` is, over figures that the model has seen."""
 
     query: str
     formula: str
@@ -75,7 +75,7 @@ class Recall:
 
 @dataclass(frozen=True)
 class Compare:
-    """`options` are named as in the question. Each stands for the last note that it led to."""
+    """Compare `options`, named as in the question, by the last note that each led to."""
 
     operator: Operator
     options: tuple[str, ...]

@@ -49,7 +49,7 @@ class Calculation:
 
     @property
     def value(self) -> float | None:
-        """None if it isn't arithmetic, or divides by zero."""
+        """The formula's value, or None if it isn't arithmetic or divides by zero."""
         formula = self.formula
         if _DECIMAL_COMMA.search(formula):  # Beside 300,25 the point of 1.200 parts thousands.
             formula = re.sub(r"(?<=\d)\.(?=\d{3}(?!\d))", "", formula)
@@ -82,7 +82,7 @@ class Calculation:
 
 
 def rounded(value: float) -> str:
-    """To two places, or to three digits if it is small."""
+    """The value to two places, or to three digits if it is small."""
     return f"{value:.3g}" if 0 < abs(value) < 0.1 else f"{value:,.2f}"
 
 

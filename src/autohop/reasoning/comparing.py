@@ -86,11 +86,12 @@ def _place(option: str, question: str) -> int:
 
 
 def _value(step: Step) -> str:
-    """The step's note, with whatever of its amount the reader left in the quotation."""
+    """The step's note, with whatever of its amount the reader left in the passages."""
     note = step.notes[0]
     cited = {each.key for each in note.citations}
-    captions = "\n".join(each.caption for each in step.passages if each.key in cited)
-    return in_full(note.text, "\n".join(each.quote for each in note.citations), captions)
+    captions = [each.caption for each in step.passages if each.key in cited]
+    quotes = "\n".join(each.quote for each in note.citations)
+    return in_full(note.text, quotes, "\n".join(captions)) if captions else note.text
 
 
 def _part_asked(value: str, question: str) -> str:

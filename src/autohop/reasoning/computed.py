@@ -1,10 +1,12 @@
 """Put what code worked out for a model into passages that it can cite."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from autohop.documents.passage import Computed, Passage
 from autohop.grounding.results import NO_ROWS
 from autohop.reasoning.calculation import RESULT, Calculation, has_operand
+from autohop.reasoning.stacks import Stack
 from autohop.reasoning.trace import Trace
 from autohop.search.sql.database import Result
 from autohop.text import one_line
@@ -13,7 +15,7 @@ Found = tuple[tuple[Passage, ...], str]
 """Passages, and a remark for the model."""
 
 _ROWS_NAMED = 200
-_CONVERSIONS = "24 52 60 365 1,000 1,000,000"
+_CONVERSIONS = "24 30 52 60 365 1,000 1,000,000"
 _LONGEST_UNIT = 30
 
 
@@ -25,6 +27,8 @@ def calculated(written: str, trace: Trace) -> Found:
     if calculation.value is None:
         return (), "That has no value. Use only figures, + - * / ** and brackets."
     shown = "\n".join([trace.question, _CONVERSIONS, *(each.text for each in seen)])
+    if _is_bare_share(calculation, shown):
+        calculation = replace(calculation, formula=f"({calculation.formula}) * 100")
     if not (result := calculation.result(shown)):
         lacking = ", ".join(calculation.lacking(shown))
         return (), f"No passage has {lacking}. Write each figure as its passage does."
@@ -44,10 +48,12 @@ def calculated(written: str, trace: Trace) -> Found:
 def queried(sql: str, result: Result, text: str, id: str) -> Computed:
     """A query's result, as far as `text` shows it. Its location has the query."""
     origin = " and ".join(
-        f"{len(rows)} of {len(table.passage_ids)} rows" for table, rows in result.used
+        f"{len(rows)} of {len(table.passage_ids)} rows"
+        + (f" in {len(table.parts)} tables" if isinstance(table, Stack) else "")
+        for table, rows in result.used
     )
     keys = [
-        (table.source, table.passage_ids[row])
+        table.key(row)
         for table, rows in result.used
         for row in rows[: _ROWS_NAMED // len(result.used)]
     ]
@@ -56,10 +62,17 @@ def queried(sql: str, result: Result, text: str, id: str) -> Computed:
         id=id,
         title=" and ".join(table.caption for table, _ in result.used),
         heading=f"{one_line(sql)} (from {origin})",
-        source=result.used[0][0].source,
+        source=keys[0][0] if keys else result.used[0][0].source,
         location=f"{origin}, by the model's own query: {one_line(sql)}",
         metadata=_behind(keys, sum(len(rows) for _, rows in result.used)),
     )
+
+
+def _is_bare_share(calculation: Calculation, shown: str) -> bool:
+    """Whether a quotient of plain figures is to be given as a percentage, and lacks its 100."""
+    is_quotient = "/" in calculation.formula and "100" not in calculation.operands
+    has_percentage = any(f"{each}%" in shown for each in calculation.operands)
+    return "%" in calculation.unit and is_quotient and not has_percentage
 
 
 def _holders(calculation: Calculation, seen: Sequence[Passage]) -> list[Passage]:

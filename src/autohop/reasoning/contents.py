@@ -7,10 +7,11 @@ from pathlib import PurePath
 
 from autohop.documents.captions import SEPARATOR
 from autohop.documents.passage import Passage
-from autohop.text import has_phrase, one_line, words
+from autohop.text import has_phrase, one_line, stems, words
 
 PART = " | "
 """It stands between a document's name and the part that is wanted."""
+NEAREST = "no document has just that name, so this is the nearest"
 _PAGE = re.compile(r"(?:^|, )(?:page|slide) (\d+)$")
 _PAGES = re.compile(
     r"(?P<unit>pages?|slides?|pp?\.?)? ?(?P<first>\d{1,6})(?: ?(?:-|–|to) ?(?P<last>\d{1,6}))?",
@@ -29,6 +30,11 @@ def named(name: str, sources: Mapping[str, str]) -> list[str]:
     whole = whole or [each for each in sources if ending(each) == wanted]
     stems = (each for each in sources if ending(each.removesuffix(PurePath(each).suffix)) == wanted)
     return (whole or list(stems)) if wanted else []
+
+
+def is_named(name: str, *names: str) -> bool:
+    """Whether a document's own `names` have all that `name` says."""
+    return stems(name) <= stems(" ".join(names))
 
 
 def short_names(sources: Sequence[str]) -> dict[str, str]:

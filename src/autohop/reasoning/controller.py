@@ -88,7 +88,7 @@ class Controller:
                 stage = "guess"
 
     def best(self, ending: Ending) -> Ending:
-        """A draft that was sent back stands, unless a better one came."""
+        """The better of `ending` and any draft that was sent back."""
         if not self._draft or ending == "cancelled":
             return ending
         is_better = isinstance(ending, Conclude) and _merit(ending) >= _merit(self._draft)
@@ -112,7 +112,8 @@ class Controller:
             case None:
                 return "unparsable"
             case Conclude(is_supported=False) if not self.trace.count("recall"):
-                return "unsupported" if stage == "search" or self.dialect.is_chat else None
+                is_faulty = decision.unsupported if self.dialect.is_chat else stage == "search"
+                return "unsupported" if is_faulty else None
         is_repeat = isinstance(decision, Lookup) and self._is_repeat(decision, stage)
         return "repeated" if is_repeat else None
 
@@ -128,7 +129,7 @@ class Controller:
     def _allowed(
         self, decision: Decision | None, fault: Fault | None, stage: Stage
     ) -> Action | None:
-        """None if only a last guess is left."""
+        """The action that the rules allow, or None if only a last guess is left."""
         if decision is None:
             return "unparsable"
         if isinstance(decision, Conclude):

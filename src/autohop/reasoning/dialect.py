@@ -18,7 +18,7 @@ from autohop.search.retriever import Browsable
 
 @dataclass(frozen=True)
 class Turn:
-    """`notes` are on the last step's passages. `decision` is None if the reply made no sense."""
+    """A model's reply: `notes` on the last step's passages, and a `decision` if it made sense."""
 
     reasoning: str
     notes: tuple[Note, ...]

@@ -57,14 +57,14 @@ def following(
 
 
 def _unchecked(text: str, earlier: str) -> Conclude:
-    """A conversation is the caller's own text, and not the documents, so this earns no tick."""
+    """A reworded answer. It earns no tick, since a conversation is the caller's own text."""
     text = re.sub(MARKERS, "", text)
     claim = Claim(text, (), "unsupported" if lacking(text, earlier) else "not_checked")
     return Conclude(text, (claim,), form="prose")
 
 
 def _reply(history: History, question: str, model: Meter) -> str:
-    """The last answer has more room than the others, since it may be reworded."""
+    """A chat model's rewriting of the follow-up, or its rewording of the last answer."""
     room = min(model.context_size // (2 * _EXCHANGES), 800)
     latest = zip(reversed(history), [model.context_size, *[room] * (_EXCHANGES - 1)], strict=False)
     lines = [

@@ -41,7 +41,7 @@ _MORE = (
 
 @dataclass
 class Lookups:
-    """`room` is how many characters a reading, a list or a query may give.
+    """One question's lookups. A reading, a list or a query may give `room` characters.
 
     A model that `remembers` passages isn't shown one twice, and is told of the tables it meets.
     """
@@ -59,7 +59,7 @@ class Lookups:
     """The source and the notes of each query's result, by its id."""
 
     def step(self, action: Lookup, trace: Trace, readings: int = 1) -> Step:
-        """All the `readings` of a turn share the room, since the model sees them at once."""
+        """Carry out a lookup. All the `readings` of one turn share the room."""
         query, seen = action.query[:MAX_QUERY_CHARS], trace.passages() if self.remembers else []
         match action:
             case Calculate(_, formula):
@@ -129,10 +129,10 @@ class Lookups:
                 source=source,
                 location="its outline",
             )
-            return (outline,), "" if wanted else "It has no such part. This is its outline."
+            return (outline,), remark + " It has no such part. This is its outline." * (not wanted)
         fresh = _unseen(wanted, trace.passages() if self.remembers else [])
         count = _fitting(_shown(fresh), room)
-        remark = self._tables_in(fresh[:count], room)
+        remark += f"\n{self._tables_in(fresh[:count], room)}"
         if left := len(fresh) - count:
             remark += _MORE.format(left)
         return fresh[:count], remark
@@ -141,12 +141,15 @@ class Lookups:
         every = browser.listing()
         names = contents.short_names([each.source for each in every])
         chosen = [each for each in every if {*words(name)} <= {*words(names[each.source])}]
+        chosen = chosen or [each for each in every if stems(name) <= stems(names[each.source])]
         if not chosen:
             return (), f"None of the {len(every)} documents has those words in its name."
         lines = [f"- name: {names[each.source]}; modified: {each.modified}" for each in chosen]
         count, title = _fitting(lines, self.room), f"The list of documents, {len(lines)} in all"
-        text = "\n".join(lines[:count])
-        remark = f"Only the first {count} are shown: give a word of the name." * bool(lines[count:])
+        text, remark = "\n".join(lines[:count]), ""
+        if lines[count:]:
+            title += f", of which these are the first {count}"
+            remark = "To see others, give a word of the name."
         listing = Computed(text=text, id=f"list-{number}", title=title, location=title)
         return (listing,), f"{remark}\n{self._tables.among([each.source for each in chosen])}"
 
@@ -160,7 +163,7 @@ class Lookups:
         self._queried += (table for table, _ in result.used)
         self._notes[computed.id] = computed.source, result.notes
         self._cut.pop(computed.source, None)
-        if result.is_cut or lines[count:]:
+        if self.remembers and (result.is_cut or lines[count:]):
             remark += f"\nOnly the first {count} rows are shown. Narrow the query, or use OFFSET."
             self._cut[computed.source] = f"a query gave more than the {count} rows that were read"
         return (computed,), "\n".join([remark, *result.notes])
@@ -190,7 +193,10 @@ def _document(browser: Browsable, target: Passage | str) -> Found:
         listed = "; ".join(names[each] for each in exact[:_NAMESAKES])
         return (), f"{len(exact)} documents have that name. Choose one: {listed}"
     whole = browser.opening(exact[0] if exact else target[:MAX_QUERY_CHARS], _LONGEST_DOCUMENT)
-    return tuple(whole), "No document has such a name."
+    if not whole:
+        return (), "No document has such a name."
+    is_named = exact or contents.is_named(target, whole[0].source, whole[0].document)
+    return tuple(whole), "" if is_named else f"{contents.NEAREST.capitalize()}."
 
 
 def _fitting(texts: Sequence[str], room: int) -> int:

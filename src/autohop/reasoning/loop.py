@@ -44,7 +44,8 @@ def run(
         ending, error = "error", str(failure)
     if isinstance(ending := controller.best(ending), Conclude):
         unread = lookups.unread(ending, controller.trace)
-        ending, error = replace(ending, incomplete=ending.incomplete + unread), None
+        incomplete = tuple(dict.fromkeys(ending.incomplete + unread))
+        ending, error = replace(ending, incomplete=incomplete), None
     yield result(ending, error, controller.trace, model)
 
 

@@ -12,6 +12,7 @@ from autohop.documents.tables.table import Table
 from autohop.errors import UsageError
 from autohop.models.remote import credentials
 from autohop.reasoning.schema import tables_among
+from autohop.reasoning.stacks import is_data
 from autohop.search.retriever import Browsable
 from autohop.search.sql.database import EXAMPLE_CHARS, Database, Result, table_name
 from autohop.text import has_phrase, words
@@ -19,7 +20,6 @@ from autohop.text import has_phrase, words
 _MOST_FILES = 40
 """How many are opened at once for their tables."""
 _MOST_CHARS = 12_000
-_DATA_FILES = (".csv", ".tsv", ".xls", ".ods", ".json", ".xml")
 _UNKNOWN = "no such table: "
 _MORE = "There may be more tables. Listing or reading a document by its name describes its own."
 
@@ -86,7 +86,7 @@ class Tables:
         return self._in([each.source for each in self.browser.listing() if is_near(each.source)])
 
     def _in(self, sources: Sequence[str]) -> Iterator[Table]:
-        likeliest = sorted(sources, key=lambda each: not _is_data(each))[:_MOST_FILES]
+        likeliest = sorted(sources, key=lambda each: not is_data(each))[:_MOST_FILES]
         return (table for source in likeliest for table in self._of(source))
 
     def _of(self, source: str) -> list[Table]:
@@ -122,7 +122,3 @@ def _credentials_in(table: Table) -> Iterator[str]:
     """Each as a result has it, and as a description does."""
     for each in credentials.in_table(table.names, table.rows):
         yield from (each, repr(each[:EXAMPLE_CHARS])[1:-1])
-
-
-def _is_data(source: str) -> bool:
-    return PurePath(source).suffix.lower().startswith(_DATA_FILES)

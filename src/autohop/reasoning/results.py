@@ -9,6 +9,8 @@ from autohop.documents.tables.table import Table
 from autohop.reasoning.calculation import rounded
 from autohop.search.sql.database import Result
 
+MORE = "and more"
+"""Ends a result that was cut."""
 _IN_BRACKETS = re.compile(r"[(\[]([^()\[\]\d]{1,10})[)\]]$")
 _IN_ONE_LINE = 5
 
@@ -17,33 +19,51 @@ def spelled_out(result: Result, table: Table) -> str:
     """The result's values: a few in a line, more as a list, and nothing if it has none."""
     used = [row for each, own in result.used if each == table for row in own]
     rows = [
-        [
-            _value(v, name, table, used)
-            for name, v in zip(result.columns, row, strict=True)
-            if v is not None
-        ]
+        [_value(v, name, table, used) for name, v in zip(result.columns, row, strict=True)]
         for row in result.rows
     ]
-    lines = [": ".join(filter(None, (row[0], ", ".join(row[1:])))) for row in rows if row]
+    lines = [_line(*row) for row in rows if any(row)]
+    if all(len(row) == 1 and not isinstance(row[0], int | float) for row in result.rows):
+        lines = list(dict.fromkeys(lines))
+    lines += [MORE] * result.is_cut
     return "\n".join(f"- {each}" for each in lines) if lines[_IN_ONE_LINE:] else "; ".join(lines)
+
+
+def _line(first: str, *rest: str) -> str:
+    return ": ".join(filter(None, (first or "(blank)", ", ".join(filter(None, rest)))))
 
 
 def _value(value: object, name: str, table: Table, used: list[int]) -> str:
     if not isinstance(value, int | float):
-        return str(value)
+        return "" if value is None else str(value)
     figure = rounded(value).removesuffix(".00")
-    own = [each for each in table.columns if each.name == name or f'"{each.name}"' in name]
-    if len(own) != 1 or own[0].kind != "number" or name.upper().startswith("COUNT"):
+    column = _measured(name, table)
+    if not column:
         return figure
-    column = own[0]
     is_cell = name == column.name or name.upper().startswith(("MIN", "MAX"))
     same = [row for row in used if is_cell and column.values[row] == value]
-    scale = table.scale(column, same or used)
-    if is_cell and value in column.values:  # A year or a number of an order has no comma.
-        written = column.texts[column.values.index(value)]
-        if written.replace(".", "").replace(",", "").isdecimal() and float(value).is_integer():
-            return _in_unit(str(int(value)), column, scale)
-    return _in_unit(figure, column, scale)
+    if is_cell and value in column.values:
+        figure = _as_written(value, column.texts[column.values.index(value)]) or figure
+    return _in_unit(figure, column, table.scale(column, same or used))
+
+
+def _measured(name: str, table: Table) -> Column | None:
+    """The column whose unit a result has: its only one, or the money in a sum or a product."""
+    own = [each for each in table.columns if each.name == name or f'"{each.name}"' in name]
+    if own[1:] and "/" not in re.sub('"[^"]*"', "", name):
+        money = [each for each in own if CURRENCY.fullmatch(each.unit)]
+        is_money = len({each.unit for each in own} - {""}) == 1 and money
+        own = money[:1] if is_money else own
+    is_measured = len(own) == 1 and own[0].kind == "number"
+    return own[0] if is_measured and not name.upper().startswith("COUNT") else None
+
+
+def _as_written(value: float, cell: str) -> str | None:
+    """A cell's own figure, if it is a year with no comma, say, or a rate with more places."""
+    if float(value).is_integer():
+        return str(int(value)) if cell.replace(".", "").replace(",", "").isdecimal() else None
+    places = repr(float(value)).partition(".")[2]
+    return f"{value:,}" if places[2:] and places in cell else None
 
 
 def _in_unit(figure: str, column: Column, scale: str) -> str:
@@ -54,4 +74,7 @@ def _in_unit(figure: str, column: Column, scale: str) -> str:
         figure = "-" * figure.startswith("-") + unit + figure.removeprefix("-")
     elif unit:
         figure += unit if unit == "%" else f" {unit}"
-    return f"{figure} ({scale})" if scale and unit != "%" else figure
+    if not scale or unit == "%":
+        return figure
+    size = re.fullmatch(r"in (thousand|[mb]illion)s", scale)
+    return f"{figure} {size[1]}" if size and figure[-1].isdigit() else f"{figure} ({scale})"

@@ -18,7 +18,7 @@ _CUT_OFF = ("cancelled", "deadline", "error")
 
 @dataclass(frozen=True)
 class Writer:
-    """`short` asks for a bare answer, as a benchmark scores it, and with `recall` for a guess."""
+    """Have a chat model word the answer: a bare one if `short`, and with `recall` even a guess."""
 
     model: Meter
     checker: Checker

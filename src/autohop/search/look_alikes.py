@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from autohop.documents.dates import find_dates
+from autohop.documents.dates import undated
 from autohop.documents.passage import Passage
 from autohop.search import naming
 from autohop.text import words
@@ -13,13 +13,13 @@ _SHARED_WORDS = 0.5
 
 def look_alikes(best: Passage, others: Sequence[Passage]) -> list[Passage]:
     """Those from other documents with much the same words as `best`, or its path but for dates."""
-    own, series = _wording(best), _undated(best.path)
+    own, series = _wording(best), undated(best.path)
     return [
         each
         for each in others
         if each.path
         and (each.source, each.date) != (best.source, best.date)
-        and (_undated(each.path) == series or _are_close(own, _wording(each)))
+        and (undated(each.path) == series or _are_close(own, _wording(each)))
     ]
 
 
@@ -43,13 +43,6 @@ def with_newest(query: str, ranked: Sequence[Passage]) -> list[Passage]:
 
 def _are_close(one: frozenset[str], other: frozenset[str]) -> bool:
     return len(one & other) >= _SHARED_WORDS * len(one | other)
-
-
-@lru_cache(maxsize=4096)
-def _undated(path: str) -> list[str]:
-    for mention in reversed(find_dates(path)):
-        path = f"{path[: mention.start]} {path[mention.end :]}"
-    return words(path)
 
 
 @lru_cache(maxsize=4096)

@@ -80,6 +80,10 @@ class Table:
         totals = set(self.totals)
         return [row for row in range(len(self.passage_ids)) if row not in totals]
 
+    def key(self, row: int) -> tuple[str, str]:
+        """The `key` of a row's passage."""
+        return self.source, self.passage_ids[row]
+
     def values(self, column: Column) -> list[Value]:
         """A column's values in the rows that are counted, without the empty ones."""
         return [value for row in self.counted if (value := column.values[row]) is not None]

@@ -13,9 +13,11 @@ from autohop.grounding.checker import Citation, Note, citations_of
 from autohop.grounding.numbered import (
     ENTAILED,
     NOT_ENTAILED,
+    SEVERAL,
     UNANSWERABLE,
     Numbered,
     check_prompt,
+    choice_prompt,
     most_like,
     read_prompt,
 )
@@ -130,8 +132,8 @@ def choosing(dialogue: Dialogue, chance: random.Random) -> Iterator[Example]:
             rivals = [Citation.of(x, most_like(query, own[0].quote, x)) for x in hits[:1]]
         for pair in [[*own, each] for each in rivals] if own else [rivals] * (len(rivals) == 2):
             chance.shuffle(pair)
-            prompt = prompts.choice_prompt(query, [(passages[x.key], x.quote) for x in pair])
-            yield Example(prompt, str(pair.index(own[0]) + 1) if own else prompts.SEVERAL)
+            prompt = choice_prompt(query, [(passages[x.key], x.quote) for x in pair])
+            yield Example(prompt, str(pair.index(own[0]) + 1) if own else SEVERAL)
 
 
 CALLS = {

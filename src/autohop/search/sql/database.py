@@ -24,6 +24,7 @@ MOST_ROWS = 200
 MOST_COLUMNS = 1999
 """SQLite's limit, less one for the rows' numbers."""
 SECONDS = 5
+UNCOUNTED = "another table with the same columns wasn't counted"
 _LONGEST_VALUE = 1_000_000
 EXAMPLE_CHARS = 40
 _EXAMPLES = 8
@@ -170,7 +171,7 @@ class Database:
             uses = [use for use in query.uses if use.table == name]
             yield from table.notes(notes(table, uses, rows, query.named))
             if read[likeness(table)] <= table.twins:
-                yield from table.notes(["another table with the same columns wasn't counted"])
+                yield from table.notes([UNCOUNTED])
 
 
 def table_name(table: Table) -> str:

@@ -67,7 +67,7 @@ class BuiltIn(Dialect):
         return super().recall(trace, query, model)
 
     def _conclude(self, question: str, chosen: Candidate, model: Meter) -> tuple[Decision, Remark]:
-        """The answer with its chance. Documents that disagree share that, and get no tick."""
+        """The answer with its chance, which is less if documents disagree or it may be a part."""
         self.signals = signals(question, chosen, model)
         chance = confidence(self.signals, self.options.calibration or UNCALIBRATED)
         note, last = chosen.note, chosen.verdicts[-1]
@@ -75,12 +75,14 @@ class BuiltIn(Dialect):
         if last.level and note == last.reading.note:
             sides = [(each.note, each.evidence[-1]) for each in (last.reading, *last.level)]
             note = Note(narration.alternatives(sides), citations_of([each for each, _ in sides]))
-        is_sure = chance >= self.options.min_confidence and not level
+        gaps = tuple(gap for each in chosen.readings for gap in each.gaps)
+        shares = len(level) + bool(gaps) + 1
+        is_sure = chance >= self.options.min_confidence and shares == 1
         hops = tuple(each.note for each in chosen.readings if chosen.is_chain)
         form: Form = "quoted" if note.is_quoted else "short"
-        claims, share = (note, *(each.note for each in level)), round(chance / (len(level) + 1), 3)
-        self.candidate = Conclude(note.text, claims, hops, form, share, is_sure)
-        if level:
+        claims, share = (note, *(each.note for each in level)), round(chance / shares, 3)
+        self.candidate = Conclude(note.text, claims, hops, form, share, is_sure, gaps)
+        if shares > 1:
             self.signals = None
         if chance < NOT_FOUND_BELOW and not is_sure:
             return GiveUp(), ("Nothing that was found is likely to be the answer.", None)

@@ -1,9 +1,11 @@
 """Answers about the documents themselves: which there are, and what is in one."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from autohop.documents.passage import Passage
 from autohop.grounding.checker import Citation, Note
+from autohop.reasoning import contents
 from autohop.reasoning.actions import Conclude, GiveUp, ListDocuments, Lookup, Outline, Read
 
 _NO_SUMMARY = "This is its outline and opening. A chat model can write a summary."
@@ -15,11 +17,10 @@ def overview(
     hits: Sequence[Passage],
     found: Callable[[Lookup], Sequence[Passage]],
 ) -> Conclude | GiveUp:
-    """`hits` are the question's own, and `found` gives what a lookup finds."""
+    """The list of documents, or one's outline and opening. `found` gives what a lookup finds."""
     if isinstance(action, ListDocuments):
         return next((_conclusion(each.title, [each]) for each in found(action)), GiveUp())
-    outlines = found(action)
-    if is_guess := bool(not outlines and hits):
+    if not (outlines := found(action)) and hits:
         outlines = found(Outline(f"Outline: {hits[0].document}", hits[0]))
     if not outlines:
         return GiveUp()
@@ -27,10 +28,13 @@ def overview(
     opening = found(Read(f"Read: {outline.source}", outline.source))
     count = sum(each.start < _OPENING_CHARS for each in opening)
     title = f"{outline.title.removeprefix('The outline of ')}. {_NO_SUMMARY}"
-    return _conclusion(title, [outline, *opening[: max(count, 1)]], is_sure=not is_guess)
+    answer = _conclusion(title, [outline, *opening[: max(count, 1)]])
+    if contents.is_named(str(action.target), outline.source, outline.title):
+        return answer
+    return replace(answer, is_sure=False, incomplete=(contents.NEAREST,))
 
 
-def _conclusion(title: str, passages: Sequence[Passage], is_sure: bool = True) -> Conclude:
+def _conclusion(title: str, passages: Sequence[Passage]) -> Conclude:
     note = Note.quoting(tuple(Citation.of(each, each.text) for each in passages))
     text = "\n\n".join([title, *(each.text for each in passages)])
-    return Conclude(text, (note,), form="quoted", is_sure=is_sure)
+    return Conclude(text, (note,), form="quoted")

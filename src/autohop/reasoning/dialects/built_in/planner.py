@@ -18,6 +18,7 @@ _PLAN_TOKENS = 64
 _SPLIT = 0.4
 """Below an even chance, since the whole question is read too, and the surer answer kept."""
 _LOOK = 0.5
+_REMEMBERED = 8
 _REWRITE = 0.1
 """Far below an even chance, since a needless rewriting mostly repeats the question."""
 
@@ -67,6 +68,11 @@ def go_on(chain: Trace, model: Meter) -> Plan | None:
 
 def rewrite(history: Sequence[tuple[str, str]], question: str, model: Meter) -> str:
     """The question as it would be asked with no conversation before it."""
+    if earlier := history[
+        -_REMEMBERED:-2
+    ]:  # The call shows two questions, which may lean on these.
+        (asked, said), last = history[-2:]
+        history = [(rewrite(earlier, asked, model), said), last]
     prompt = (Message("user", prompts.rewrite_prompt(history, question)),)
     request = Request(prompt, _PLAN_TOKENS, prefix=prompts.REWRITTEN, abandon_below=_REWRITE)
     _, is_rewritten, whole = model.complete(request).text.partition(prompts.REWRITTEN)

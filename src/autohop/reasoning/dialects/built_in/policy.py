@@ -97,7 +97,7 @@ class _Walk:
         if not isinstance(plan, Conclude):
             return None
         if calculation := prompts.calculation_in(plan.text):
-            note, work = worked_out(calculation, chain.question, cited, chain.passages())
+            note, work = worked_out(calculation, chain.question, cited, self.trace.passages())
             return note and self._shown(note, work)
         return chain.notes()[-1] if plan.text == chain.notes()[-1].text else Note(plan.text, cited)
 

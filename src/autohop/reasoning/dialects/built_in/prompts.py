@@ -20,10 +20,9 @@ from autohop.reasoning.trace import Trace
 from autohop.text import one_line
 
 SEARCH, READ, DONE, LOOK = "Search:", "Read", "Done", "Look:"
-CALCULATE, SEVERAL, SAME, REWRITTEN = "calculate", "several", "Same", "Question:"
+CALCULATE, SAME, REWRITTEN = "calculate", "Same", "Question:"
 _EXCHANGES = 2
 _SAID_CHARS = 160
-_RIVAL_CHARS = 240
 _SEEN_CHARS = 160
 _NOTE_CHARS = 120
 
@@ -41,7 +40,7 @@ def calculation_in(said: str) -> Calculation | None:
 
 
 def plan_prompt(trace: Trace, best_hit: Passage | None) -> str:
-    """Before any note, the planner sees how the question's best hit words its facts."""
+    """The text of a planning call. Before any note, it shows how the best hit words its facts."""
     known = [f"{s.query} {s.notes[0].text[:_NOTE_CHARS]}." for s in trace.steps if s.notes]
     seen = ""
     if best_hit and not known:
@@ -55,18 +54,6 @@ def plan_prompt(trace: Trace, best_hit: Passage | None) -> str:
 def rewrite_prompt(history: Sequence[tuple[str, str]], question: str) -> str:
     said = (f"Q: {q[:_SAID_CHARS]} A: {a[:_SAID_CHARS]}" for q, a in history[-_EXCHANGES:])
     return one_line(f"{' '.join(said)} Q: {question} Rewrite the last question to stand alone.")
-
-
-def choice_prompt(query: str, sides: Sequence[tuple[Passage, str]]) -> str:
-    """Two documents' sentences, with which is newer, since the model compares dates at chance."""
-    one, other = (passage.date for passage, _ in sides)
-    is_level = one.startswith(other) or other.startswith(one)
-    ages = ("", "") if is_level else ("Older.", "Newer.") if one < other else ("Newer.", "Older.")
-    shown = (
-        f"({number}) {age} " + unnumbered(f"{passage.caption[:_SAID_CHARS]}: {said[:_RIVAL_CHARS]}")
-        for number, (age, (passage, said)) in enumerate(zip(ages, sides, strict=True), 1)
-    )
-    return one_line(f"Question: {query} {' '.join(shown)} Which answers it: 1, 2 or {SEVERAL}?")
 
 
 def window(passages: Sequence[Passage], room: int) -> list[Passage]:

@@ -11,7 +11,7 @@ from autohop.grounding.answers import is_verdict
 from autohop.grounding.checker import Citation, Note
 from autohop.grounding.numbered import ANSWER, QUOTE, Numbered, read_prompt
 from autohop.grounding.quantities import same
-from autohop.grounding.scales import with_scale
+from autohop.grounding.scales import scales_of, with_scale
 from autohop.models.meter import Meter
 from autohop.models.model import Message, Reply, Request
 from autohop.reasoning.actions import Calculate, QueryTables
@@ -29,7 +29,7 @@ _GOING_ON = (";", ",", " and")
 _CUT_SHORT = 0.15
 _QUOTED_CHARS = 1200
 _POINTERS = re.compile(r"(?:\s*\(\d+\))*(?:\s*\(\d*)?\s*\Z")
-_ITEM = re.compile(r"(?:-|\d+\.) ")
+ITEM = re.compile(r"(?:-|\d+\.) ")
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,8 @@ class Reading:
     evidence: tuple[Passage, ...]
     work: Calculate | QueryTables | None = None
     """The lookup whose result the note is, if no sentence states it."""
+    gaps: tuple[str, ...] = ()
+    """Why the note may be only a part of the answer, or a mixture of several."""
 
     @property
     def strength(self) -> float:
@@ -101,16 +103,20 @@ def worked_out(
     passages: Sequence[Passage],
     shown: Sequence[Citation] = (),
 ) -> tuple[Note | None, Calculate]:
-    """The result, citing a sentence for each figure. None if one is in no sentence or question."""
+    """The result, citing a sentence for each figure.
+
+    None if a figure is in no sentence or question, or if two are in different scales.
+    """
     cited = list(cited)
     for operand in calculation.lacking(query):
         if not any(has_operand(operand, each.quote) for each in cited):
             cited += [each for each in shown if has_operand(operand, each.quote)][:1]
+    scales = scales_of("; ".join(calculation.operands), cited, passages) - {""}
     unit = with_scale(calculation.unit, "; ".join(calculation.terms), cited, passages)
     calculation = replace(calculation, unit=unit)
     result = calculation.result("\n".join([query, *(each.quote for each in cited)]))
     work = Calculate(f"Calculate: {calculation}", str(calculation))
-    return Note(result, tuple(cited)) if result else None, work
+    return Note(result, tuple(cited)) if result and len(scales) < 2 else None, work
 
 
 def _note(
@@ -135,14 +141,14 @@ def _note(
 
 
 def _rounded_off(cited: Sequence[Citation], shown: Numbered) -> Iterator[Citation]:
-    """With what lies between a passage's cited sentences, and the rest of a list that is begun."""
+    """The cited sentences, with those between them and the rest of a list that they begin."""
     room = _QUOTED_CHARS
     for passage in dict.fromkeys(each.key for each in cited):
         own = [each for each in shown.sentences if each.key == passage]
         numbers = [number for number, each in enumerate(own) if each in cited]
         first, last = numbers[0], numbers[-1]
         rest = own[last + 1 :]
-        items = takewhile(lambda each: _ITEM.match(each.quote), rest)
+        items = takewhile(lambda each: ITEM.match(each.quote), rest)
         lead = rest if own[last].quote.endswith(":") else items
         for each in [*own[first : last + 1], *lead]:
             if (room := room - len(each.quote)) >= 0 or each == cited[0]:
@@ -150,7 +156,7 @@ def _rounded_off(cited: Sequence[Citation], shown: Numbered) -> Iterator[Citatio
 
 
 def _chances(reply: Reply) -> tuple[float, float]:
-    """That of the answer's words, and that of going on with a list where they ended."""
+    """The chance of the answer's words, and of going on with a list where they ended."""
     pointers = _POINTERS.search("".join(token.text for token in reply.tokens))
     room, probability = pointers.start() if pointers else 0, 1.0
     for token in reply.tokens:

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from autohop.documents.passage import Passage
+from autohop.grounding.numbered import choice_prompt
 from autohop.models.meter import Meter
 from autohop.models.model import Message, Request
-from autohop.reasoning.dialects.built_in import prompts
+from autohop.reasoning.actions import QueryTables
 from autohop.reasoning.dialects.built_in.reader import Reading
 from autohop.search.look_alikes import look_alikes
 from autohop.search.naming import IN_TEXT, named
@@ -33,7 +34,7 @@ class Verdict:
 def settled(
     query: str, reading: Reading, others: Iterable[Reading | None], model: Meter, can_choose: bool
 ) -> Verdict:
-    """Where the model can't choose between documents that disagree, they are level."""
+    """Have the model choose among readings that disagree. Those that it can't part are level."""
     lost, level, chance = list[Reading](), list[Reading](), 1.0
     for rival in others:
         if not rival or not all(_differ(rival, each) for each in (reading, *lost, *level)):
@@ -65,7 +66,9 @@ def rivals(query: str, reading: Reading, hits: Sequence[Passage]) -> list[Passag
 
 
 def _differ(one: Reading, other: Reading) -> bool:
-    """Quotations disagree only if they are worded alike, since they may be on different things."""
+    """Whether they disagree. Quotations that aren't worded alike may be on different things."""
+    if isinstance(one.work, QueryTables):  # A list isn't the same as a part of it.
+        return sorted(words(one.note.text)) != sorted(words(other.note.text))
     if not (one.note.is_quoted or other.note.is_quoted):
         return not one.agrees_with(other.note)
     first, second = _quoted(one), _quoted(other)
@@ -75,7 +78,7 @@ def _differ(one: Reading, other: Reading) -> bool:
 
 def _choice(query: str, one: Reading, other: Reading, model: Meter) -> tuple[str, float]:
     sides = [(each.evidence[-1], _quoted(each)) for each in (one, other)]
-    prompt = (Message("user", prompts.choice_prompt(query, sides)),)
+    prompt = (Message("user", choice_prompt(query, sides)),)
     reply = model.complete(Request(prompt, 1, scored=True))
     return reply.text, reply.tokens[0].probability if reply.tokens else 1
 

@@ -1,12 +1,14 @@
 """The calls that the model makes for one question. None is made twice."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import cache
 
 from autohop.documents.passage import Passage
 from autohop.models.meter import Meter
 from autohop.reasoning.actions import QueryTables
 from autohop.reasoning.dialects.built_in import planner
+from autohop.reasoning.dialects.built_in.lists import completed
 from autohop.reasoning.dialects.built_in.plans import Plan
 from autohop.reasoning.dialects.built_in.querier import query, same_of
 from autohop.reasoning.dialects.built_in.reader import LIKELY, Reading, read, read_once, strongest
@@ -16,7 +18,7 @@ from autohop.search.retriever import Browsable
 
 
 class Skills:
-    """`taught` has the kinds of call that the model was trained on, beyond planning and reading."""
+    """A model's calls. `taught` has the kinds that it learned, beyond planning and reading."""
 
     def __init__(self, model: Meter, taught: Collection[str], browser: Browsable | None) -> None:
         self._model, self._taught, self._browser = model, taught, browser
@@ -30,7 +32,7 @@ class Skills:
         return planner.go_on(chain, self._model)
 
     def _find(self, question: str, hits: tuple[Passage, ...]) -> Reading | None:
-        """A query comes first, since the hits have only a few of a table's rows."""
+        """The best answer in the hits. A query comes first, as they have few of a table's rows."""
         queried = None
         if self._browser and "query" in self._taught:
             queried = query(question, hits, self._browser, self._model)
@@ -39,13 +41,16 @@ class Skills:
         return strongest(queried, read(question, hits, self._model))
 
     def _settle(self, question: str, reading: Reading, hits: tuple[Passage, ...]) -> Verdict:
-        if reading.presence < LIKELY:
-            return Verdict(reading)
-        others = (self._again(question, reading, hit) for hit in rivals(question, reading, hits))
-        return settled(question, reading, others, self._model, "choose" in self._taught)
+        """The answer once other documents have had their say, with any list of it whole."""
+        rivalling = rivals(question, reading, hits) if reading.presence >= LIKELY else ()
+        others = (self._again(question, reading, hit) for hit in rivalling)
+        verdict = settled(question, reading, others, self._model, "choose" in self._taught)
+        if not self._browser:
+            return verdict
+        return replace(verdict, reading=completed(verdict.reading, hits, self._browser))
 
     def _again(self, question: str, reading: Reading, hit: Passage) -> Reading | None:
         """What another document gives, by the same query or else by a reading of its own."""
         if self._browser and isinstance(reading.work, QueryTables):
-            return same_of(reading, hit, self._browser)
+            return same_of(reading, question, hit, self._browser)
         return read_once(question, [hit], self._model, LIKELY)

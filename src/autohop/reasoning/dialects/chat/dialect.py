@@ -70,7 +70,7 @@ class Chat(Dialect):
         written, deltas = "", Deltas()
 
         def show(piece: str) -> Iterator[Event]:
-            """Text with no label may be the answer, which is shown only once it is checked."""
+            """Yield a thought as it comes. Other text may be the answer, which is checked first."""
             nonlocal written
             written += piece
             # The start of a line is held back until it is plain whether it is a label.
@@ -87,7 +87,7 @@ class Chat(Dialect):
         return reply
 
     def _written(self, reply: Reply) -> replies.Written:
-        """Prose with citations is an answer, even with no label."""
+        """The reply's parts. Prose with citations is an answer, even with no label."""
         written = replies.parse(reply.text)
         if self.is_chat and not written.decisions and not written.notes and cited(reply.text):
             return replies.Written("", [], [("answer", reply.text)])
@@ -111,7 +111,7 @@ class Chat(Dialect):
     def _unstuck(
         self, turn: Turn, trace: Trace, model: Meter, stage: Stage
     ) -> Generator[Event, None, Turn]:
-        """A small model that can't stop searching can often still read what it has found."""
+        """Have a model that keeps searching answer from what it has found, as it often can."""
         reply = read_plainly(trace, model, self.options.short, may_refuse=stage != "guess")
         answer = answer_in(reply, trace, self.options)
         if not isinstance(answer, Conclude):
@@ -123,7 +123,7 @@ class Chat(Dialect):
 
 
 class ShortChat(Chat):
-    """Exactly the prompt that dialogues are rendered with."""
+    """The dialect of a trained chat model: exactly the prompt that dialogues are rendered with."""
 
     is_chat, is_terse = False, True
 

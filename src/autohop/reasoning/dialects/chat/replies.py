@@ -38,7 +38,7 @@ _LABEL = re.compile(rf'^[ \t>#*_"-]*(?:{_ANY})[*_]*(?::[*_]*[ \t]*|[ \t*_".]*$)'
 _FENCED = re.compile(r"\s*```\w*\n(.*?)\n?```\s*", re.DOTALL)
 _NAMES = ("action", "tool", "name", "type")
 LOOKUPS = ("search", "read", "list_documents", "query_tables", "calculate")
-_SIGNS = str.maketrans({"×": "*", "÷": "/", "−": "-", "–": "-", "^": "**"})
+_SIGNS = str.maketrans({"×": "*", "x": "*", "÷": "/", "−": "-", "–": "-", "^": "**"})
 
 Part = tuple[str, str]
 """One of the verbs, and what follows it."""
@@ -46,7 +46,7 @@ Part = tuple[str, str]
 
 @dataclass(frozen=True)
 class Written:
-    """`decisions` are lookups, or one answer, or one "not found"."""
+    """A reply's parts. `decisions` are lookups, or one answer, or one "not found"."""
 
     thought: str
     notes: list[str]

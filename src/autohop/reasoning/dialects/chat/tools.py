@@ -31,7 +31,7 @@ class Tools(Chat):
         return f"{own[fault]}\n\n{prompt.remark(stage, None)}".strip()
 
     def _reply(self, trace: Trace, model: Meter, remark: str) -> Generator[Event, None, Reply]:
-        """Text is a thought only if calls follow it, so none is shown until the reply is whole."""
+        """Get a reply, and then show its text as a thought if calls follow it."""
         if not self._is_native:
             return (yield from super()._reply(trace, model, remark))
         tools, exchange = tasks.tools(self.options.can_read), Exchange(len(trace.steps), remark)
@@ -68,7 +68,8 @@ def _called(reply: Reply) -> list[replies.Part]:
 
 
 def _argument(call: Call) -> str:
-    """The arguments as they are written in text. Only a second one goes by its name."""
+    """The arguments as they are written in text. The first may be misnamed, but is no count."""
     fields = dict(call.fields)
     part = fields.pop("part", None) or fields.pop("unit", None)
-    return str(next(iter(fields.values()), None) or "") + (f"{PART}{part}" if part else "")
+    values = sorted(fields.values(), key=lambda each: not isinstance(each, str))
+    return str(next(iter(values), None) or "") + (f"{PART}{part}" if part else "")

@@ -17,7 +17,7 @@ def plan_prompt(trace: Trace) -> str:
 
 
 def read_prompt(query: str, passages: Sequence[Passage], must_answer: bool = False) -> str:
-    """Worded like a task that Flan-T5 was tuned on, so that it starts out able to abstain."""
+    """The text of a reading call, worded like a task in which Flan-T5 learned to abstain."""
     task = "Read this and answer the question."
     if not must_answer:
         task += f' If the question is unanswerable, say "{UNANSWERABLE}".'

@@ -1,0 +1,162 @@
+"""A part of a table or a list never passes for the whole. The built-in model is scripted."""
+
+import openpyxl
+import pytest
+from support.judging import ABSENT, ONE_HOP, Judging
+
+from autohop import Index, ask
+
+TOTAL, NO_QUERY = 'select sum("Amount")', ("select", 0.01)
+
+
+@pytest.fixture
+def answer(tmp_path, write):
+    def answer(files, question, *replies, plan=ONE_HOP):
+        for name, content in files.items():
+            write(f"docs/{name}", content)
+        model = Judging(plan, *replies)
+        with Index(tmp_path / "index", embedder="none") as index:
+            index.add(tmp_path / "docs")
+            result = ask(question, index, model=model, reranker="none")
+        assert model.replies == []
+        return result
+
+    return answer
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    def workbook(**sheets):
+        book = openpyxl.Workbook()
+        book.remove(book.active)
+        for name, amounts in sheets.items():
+            sheet = book.create_sheet(name)
+            for row in [("Item", "Amount"), *zip(("Train", "Taxi"), amounts, strict=True)]:
+                sheet.append(row)
+        book.save(tmp_path / "book.xlsx")
+        return {"expenses.xlsx": (tmp_path / "book.xlsx").read_bytes()}
+
+    return workbook
+
+
+def test_sheets_with_the_same_columns_are_queried_as_one(answer, workbook):
+    files = workbook(January=(1, 2), February=(10, 20), March=(100, 200))
+    result = answer(files, "total expenses", TOTAL)
+    assert (result.answer, result.grounded) == ("333", False)
+    assert "January: 3, February: 30, March: 300" in result.incomplete[0]
+    assert result.citations[0].location.startswith("6 of 6 rows in 3 tables")
+    result = answer(files, "expenses in March", f"""{TOTAL} where "Sheet" = 'March'""")
+    assert (result.answer, result.grounded, result.incomplete) == ("300", True, ())
+    dearest = 'select "Sheet" group by "Sheet" order by sum("Amount") desc limit 1'
+    assert answer(files, "dearest month of expenses", dearest).answer == "March"
+
+
+def test_sheets_in_different_currencies_are_not_added_up(answer, workbook):
+    result = answer(workbook(Leeds=("£1", "£2"), Lyon=("€10", "€20")), "Leeds expenses", TOTAL)
+    assert (result.answer, result.grounded) == ("£3", False)
+    assert result.incomplete == (
+        "expenses.xlsx: another table with the same columns wasn't counted",
+    )
+
+
+def table(*amounts):
+    return "| Item | Amount |\n|-|-|\n" + "".join(f"| Bolt {x} | {x} |\n" for x in amounts)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "said"),
+    [("", "It goes on.", "33"), ("## May", "## June", "33"), ("## Costs", "## Sales", "3")],
+)
+def test_a_documents_tables_are_one_if_their_headings_differ_only_by_date(
+    answer, first, second, said
+):
+    log = f"# Log\n\n{first}\n\n{table(1, 2)}\n{second}\n\n{table(10, 20)}"
+    assert answer({"log.md": log}, "costs of bolt 1 and bolt 2", TOTAL).answer == said
+
+
+def test_files_that_each_log_a_period_are_queried_as_one(answer):
+    files = {
+        f"bank-2025-0{n}.csv": f"Date,Payee,Amount\n2025-0{n}-03,Acme,{n}\n2025-0{n}-20,Zed,50\n"
+        for n in range(1, 10)
+    }
+    result = answer(files, "paid to Acme", f"""{TOTAL} where "Payee" = 'Acme'""")
+    assert result.answer == "45"
+    assert len({*result.steps[1].passages[0].metadata["sources"]}) == 9
+    result = answer(files, "paid in May", f"""{TOTAL} where "Date" like '2025-05%'""")
+    assert (result.answer, result.grounded) == ("55", True)
+    assert result.citations[0].source.endswith("bank-2025-05.csv")
+
+
+def test_other_dated_files_are_versions_unless_their_year_is_asked_about(answer):
+    months = {"2024-12": 100, "2025-01": 1, "2025-02": 2}
+    files = {f"sales-{each}.csv": f"Item,Amount\nBolt,{n}\nNut,0\n" for each, n in months.items()}
+    assert answer(files, "bolt sales in 2025", TOTAL).answer == "3"
+    assert answer(files, "bolt sales in January 2025", TOTAL).answer == "1"
+
+
+def test_a_result_that_was_cut_says_so(answer):
+    files = {"staff.csv": "Name,Grade\n" + "".join(f"Person {n},1\n" for n in range(201))}
+    result = answer(files, "which person has grade 1", 'select "Name"')
+    assert result.answer.endswith("- Person 199\n- and more") and not result.grounded
+    assert result.incomplete == ("staff.csv: only the first 200 rows are given",)
+
+
+def test_a_list_does_not_agree_with_a_part_of_it(answer):
+    staff = "Name,Team\nAnn,Sales\nBob,Ops\n"
+    files = {"x/staff.csv": staff, "y/staff.csv": f"{staff}Cy,Sales\n"}
+    result = answer(files, "who is in Sales", """select "Name" where "Team" = 'Sales'""", "several")
+    assert set(result.answer.split(" or ")) == {"Ann (x/staff.csv)", "Ann; Cy (y/staff.csv)"}
+
+
+def test_rows_that_were_only_read_are_called_a_part(answer):
+    files = {"orders.csv": "Order,Status\n" + "".join(f"{n},late\n" for n in range(100, 160))}
+    result = answer(files, "late orders", NO_QUERY, *["Answer: quote (1) (2)"] * 2)
+    assert not result.grounded
+    assert result.incomplete == ("orders.csv: only 8 of 60 rows were found",)
+
+
+def test_a_cell_keeps_its_places(answer):
+    files = {"rates.csv": "Currency,Rate\nEuro,1.1745\nYen,151.2\n"}
+    assert answer(files, "euro rate", 'select min("Rate")').answer == "1.1745"
+
+
+REVENUES = {
+    f"{name}.md": f"# {name}\n\nRevenue (in {scale})\n\n{table(*amounts)}"
+    for name, scale, amounts in [("Alder", "thousands", (900, 300)), ("Birch", "millions", (4, 3))]
+}
+
+
+@pytest.mark.parametrize(
+    ("ending", "said"),
+    [("Highest: Alder | Birch", "Birch"), ("Answer: calculate 1,200 + 7 = ?", None)],
+)
+def test_queried_hops_keep_their_own_scales_and_files(answer, ending, said):
+    hops = TOTAL, "Search: Birch revenue", TOTAL, ending, NO_QUERY, NO_QUERY, ABSENT
+    result = answer(REVENUES, "Is Alder or Birch higher?", *hops, plan="Search: Alder revenue")
+    assert result.answer == said
+    assert [each.text for step in result.steps for each in step.notes][:2] == [
+        "1,200 thousand",
+        "7 million",
+    ]
+
+
+def manual(count):
+    steps = [f"{n}. Open valve {n}. Then note the reading in the log." for n in range(1, count + 1)]
+    steps[19] += " Wear goggles."
+    text = "\n".join(
+        ["# Pump\n\n## Use\n\nTo start it:\n", *steps, "\nIt is loud.\n\n- Not a step."]
+    )
+    return {"pump.md": text}
+
+
+@pytest.mark.parametrize("question", ["start it", "goggles"])
+def test_a_list_is_followed_into_the_passages_round_it(answer, question):
+    result = answer(manual(40), question, *["Answer: quote (1) (3)"] * 2)
+    assert result.answer.startswith("To start it:\n1. Open valve 1.") and result.grounded
+    assert result.answer.endswith("40. Open valve 40.\nThen note the reading in the log.")
+
+
+def test_a_few_items_stay_few_and_a_very_long_list_is_called_a_part(answer):
+    assert "valve 1." not in answer(manual(40), "goggles", *["Answer: quote (5)"] * 2).answer
+    result = answer(manual(200), "goggles", *["Answer: quote (1) (3)"] * 2)
+    assert not result.grounded and "more items" in result.incomplete[0]
