@@ -94,10 +94,15 @@ def by_document(questions: Sequence[Question], share: float, seed: int) -> Split
 def trial(
     split: Split, collection: Collection, config: Config, work: Path, settings: Settings
 ) -> Trial:
-    """Score, train, refit the confidence and score again. What `work` holds isn't done again."""
+    """Score, train, refit the confidence and score again. What `work` holds isn't done again.
+
+    The model reads as many hits as it does in `ask`, whatever `top_k` is in `config`.
+    """
 
     def setup(model: object) -> Setup:
-        return Setup(collection, config | {"model": str(model), "recall": False})
+        asking = config | {"model": str(model), "recall": False}
+        asking.pop("top_k", None)
+        return Setup(collection, asking)
 
     before = evaluate_all(["autohop"], split.held_out, setup(settings.start), work / "before")[0]
     taught = _dialogues(split, collection)
