@@ -51,7 +51,7 @@ def small_model(request, monkeypatch, clean_environment):
 
 @pytest.fixture(scope="session")
 def lasting_reader():
-    worker, turn = workers._Worker(), threading.Lock()
+    worker, turn = workers.Worker(), threading.Lock()
 
     def read(path):
         with turn:
@@ -65,7 +65,7 @@ def lasting_reader():
 def shared_reader(request, monkeypatch, lasting_reader):
     """Starting the processes that read files takes longer than all else in most tests."""
     if not request.node.get_closest_marker("own_readers"):
-        monkeypatch.setattr(workers, "_Worker", lambda: lasting_reader)
+        monkeypatch.setattr(workers, "Worker", lambda: lasting_reader)
 
 
 @pytest.fixture

@@ -37,13 +37,14 @@ def gpu(monkeypatch):
             return load
 
         devices = []
-        monkeypatch.setattr(engine, "_gpu_failed", False)
         monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: 1)
         for name in ("Encoder", "Translator"):
             monkeypatch.setattr(ctranslate2, name, on_cpu(getattr(ctranslate2, name)))
         return devices
 
-    return install
+    importlib.reload(engine)  # It remembers a GPU that failed, for the rest of the process.
+    yield install
+    importlib.reload(engine)
 
 
 def test_a_gpu_that_works_is_taken(gpu, caplog):

@@ -60,8 +60,8 @@ def test_bfloat16_weights(model):
 
 def test_built_in_models_are_pinned_and_a_damaged_download_is_fetched_again(model, monkeypatch):
     names = {defaults.EMBEDDER, *(read_manifest(each).base for each in BUILT_INS.values())}
-    assert names | {dialect_named("plan-read", None, 2).reranker} == hub._REVISIONS.keys()
-    pinned = Path("hub/models--intfloat--e5-small-v2/snapshots", hub._REVISIONS[defaults.EMBEDDER])
+    assert names | {dialect_named("plan-read", None, 2).reranker} == hub.REVISIONS.keys()
+    pinned = Path("hub/models--intfloat--e5-small-v2/snapshots", hub.REVISIONS[defaults.EMBEDDER])
     os.truncate(shutil.copytree("bert", pinned) / "model.safetensors", 100)
 
     def download(name, file, revision, force_download):
@@ -71,3 +71,19 @@ def test_built_in_models_are_pinned_and_a_damaged_download_is_fetched_again(mode
     monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
     assert hub.fetch(defaults.EMBEDDER).samefile(pinned)
     assert load_file(pinned / "model.safetensors")
+
+
+@pytest.mark.parametrize(("name", "size"), [("built-in", "3.1 GB"), ("built-in:small", "1.0 GB")])
+@pytest.mark.default_model
+def test_only_a_first_run_says_how_much_it_will_download(model, monkeypatch, caplog, name, size):
+    base, told_before = read_manifest(BUILT_INS[name]).base, []
+
+    def download(name, revision, allow_patterns):
+        told_before.extend(caplog.messages)
+        folder = Path("hub", f"models--{name.replace('/', '--')}", "snapshots", revision)
+        return shutil.copytree("bert", folder)
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", "hub")
+    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
+    assert hub.fetch(base).samefile(hub.fetch(base))
+    assert told_before == caplog.messages == [f"downloading {base}, once: {size}"]

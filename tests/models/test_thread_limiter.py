@@ -4,8 +4,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from autohop import load_model
+from autohop import defaults
+from autohop.models.load import folder_of
 from autohop.models.local import thread_limiter
+from autohop.models.local.t5 import T5Model
 from autohop.models.meter import drain
 from autohop.models.model import Message, Request
 
@@ -18,8 +20,9 @@ def clock(monkeypatch):
         now.wall, now.spare = now.wall + 1, now.spare + free
 
     now = SimpleNamespace(wall=0, spare=0, tick=tick)
-    monkeypatch.setattr(thread_limiter, "time", SimpleNamespace(monotonic=lambda: now.wall))
-    monkeypatch.setattr(thread_limiter, "_look", lambda: thread_limiter._Look(now.wall, now.spare))
+    time = SimpleNamespace(monotonic=lambda: now.wall, process_time=lambda: now.spare / 2)
+    monkeypatch.setattr(thread_limiter, "time", time)
+    monkeypatch.setattr("psutil.cpu_times", lambda percpu: [SimpleNamespace(idle=now.spare / 2)])
     return now
 
 
@@ -43,19 +46,19 @@ def test_it_gives_way_to_embedding_in_this_process(clock):
 
 
 def test_the_real_engine_heeds_it_and_says_the_same(monkeypatch):
-    model, counts = load_model(), []
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    model, counts = T5Model(defaults.BASE_MODEL, folder_of("built-in:small")), []
     request = Request((Message("user", "Question: Who? (1) Ann runs the ferry. Answer."),), 9)
     before = drain(model.stream(request))
-    fit = model._limiter.fit
+    fit = thread_limiter.ThreadLimiter.fit
 
-    def noted():
-        fit()
-        counts.append({runtime.num_threads for runtime in thread_limiter._runtimes()})
+    def noted(limiter):
+        fit(limiter)
+        counts.append({runtime.num_threads for runtime in thread_limiter.runtimes()})
 
-    monkeypatch.setattr(model._limiter, "_has_yielded", True)
-    monkeypatch.setattr(model._limiter, "fit", noted)
+    monkeypatch.setattr(thread_limiter.ThreadLimiter, "fit", noted)
     for threads in (1, 2):
-        monkeypatch.setattr(model._limiter, "threads", lambda threads=threads: threads)
+        monkeypatch.setattr(thread_limiter.ThreadLimiter, "threads", lambda _, n=threads: n)
         reply = drain(model.stream(request))
         assert (reply.text, counts[-1] <= {threads}) == (before.text, True)
         assert reply.probability == pytest.approx(before.probability, rel=0.05)

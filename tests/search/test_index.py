@@ -28,7 +28,7 @@ def embedded(monkeypatch):
             texts.extend(text for text in batch if "A wrong name" not in text)
             return np.array([[len(text), 1] for text in batch], np.float32)
 
-    monkeypatch.setattr(embedders, "_load", lambda name: Recording())
+    monkeypatch.setattr(embedders, "load_embedder", lambda name: Recording())
     return texts
 
 
@@ -65,7 +65,7 @@ def test_a_second_run_touches_only_what_changed(store, write, embedded):
 
 def test_embedding_resumes_and_keywords_work_meanwhile(store, write, embedded, monkeypatch):
     write("c.jsonl", [{"id": i, "contents": f"T{i}\nrow {i}"} for i in range(5)])
-    monkeypatch.setattr(vectors, "_VECTORS_PER_COMMIT", 2)
+    monkeypatch.setattr(vectors, "VECTORS_PER_COMMIT", 2)
     real = vectors.embed
 
     def dying(*arguments):
@@ -193,7 +193,7 @@ def test_a_newer_or_damaged_index_is_refused(write):
 def test_vectors_of_another_size_are_refused_before_any_is_stored(store, write, monkeypatch):
     size = 2
     resizing = SimpleNamespace(embed=lambda texts: np.ones((len(texts), size), np.float32))
-    monkeypatch.setattr(embedders, "_load", lambda name: resizing)
+    monkeypatch.setattr(embedders, "load_embedder", lambda name: resizing)
     (index := Index(store, embedder="e")).add(write("a.txt", "Otter."))
     size = 3
     for work in (lambda: index.add(write("b.txt", "Otter too.")), lambda: index.search("otter")):
@@ -205,12 +205,14 @@ def test_vectors_of_another_size_are_refused_before_any_is_stored(store, write, 
     assert len(index.search("otter", mode="dense")) == 2
 
 
-def test_a_first_run_that_stops_keeps_its_embedder_unless_that_fails(store, write):
+def test_a_first_run_that_stops_keeps_its_embedder_unless_that_fails(store, write, request):
     Index(store, embedder="none").add(write("a.txt", "Otter."), embed=False)
     assert Index(store).count_unembedded() == 0
     with pytest.raises(AutohopError, match=r"no config\.json"):
         Index(store, embedder=str(write("wrong/file", "").parent)).add()
-    assert Index(store)._embedder() == defaults.EMBEDDER
+    request.getfixturevalue("embedded")
+    Index(store).add()
+    assert Index(store).status().embedder == defaults.EMBEDDER
 
 
 def test_files_with_one_cause_share_a_warning(index, write, caplog):

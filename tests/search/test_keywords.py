@@ -45,24 +45,24 @@ def test_in_a_large_index(index, docs, monkeypatch):
 def test_a_large_index_needs_no_tantivy(index, docs, monkeypatch):
     monkeypatch.setattr(defaults, "SHORTLIST_FROM", 2)
     index.add("docs/a.txt", "docs/b.txt")
-    monkeypatch.setattr(keywords, "_HAS_TANTIVY", False)
+    monkeypatch.setattr(keywords, "HAS_TANTIVY", False)
     monkeypatch.setitem(sys.modules, "autohop.search.stores.sqlite.postings", None)
     index.add("docs")
     assert best(index) == TEXTS
 
 
 def test_keywords_that_were_spelled_the_old_way_are_spelled_again(docs, monkeypatch):
-    first, second, third, *later = schema._STEPS
+    first, second, third, *later = schema.STEPS
     tables, _, respelling = third.partition("INSERT")
     steps = first, second + tables + "".join(later)
     with monkeypatch.context() as old:
         old.setattr(database, "bigrams", lambda text: text)
-        old.setattr(schema, "_STEPS", steps)
+        old.setattr(schema, "STEPS", steps)
         old.setattr(schema, "FORMAT_VERSION", len(steps))
         with Index("index", embedder="none") as index:
             index.add("docs")
             assert "보증금" not in best(index)
-    monkeypatch.setattr(schema, "_STEPS", (*steps, f"INSERT{respelling}"))
+    monkeypatch.setattr(schema, "STEPS", (*steps, f"INSERT{respelling}"))
     with Index("index") as index:
         assert best(index) == TEXTS
         docs[3].unlink()

@@ -177,7 +177,7 @@ def test_no_question_fails_when_one_of_two_nodes_is_killed(store):
 
 
 def test_a_long_text_and_its_tables_go_in_pieces(index, write, monkeypatch):
-    monkeypatch.setattr(batch, "_PIECE_CHARS", 20)
+    monkeypatch.setattr(batch, "PIECE_CHARS", 20)
     for count in (9, 2):
         index.add(
             path := write("a.csv", "pet,age\n" + "".join(f"otter,{n}\n" for n in range(count)))

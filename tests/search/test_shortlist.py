@@ -31,7 +31,7 @@ class Points:
 def add(monkeypatch, write):
     for name, value in {"LARGE": 500, "LOOSE": 100, "PART": 700}.items():
         monkeypatch.setattr(neighbours, name, value)
-    monkeypatch.setattr(embedders, "_load", lambda name: Points())
+    monkeypatch.setattr(embedders, "load_embedder", lambda name: Points())
 
     def add(name, numbers, **options):
         rows = (json.dumps({"id": str(n), "text": f"point {n}"}) for n in numbers)
@@ -44,13 +44,14 @@ def add(monkeypatch, write):
 @pytest.fixture
 def loaded(monkeypatch):
     """How many vectors each search has read into memory."""
-    sizes, load = [], neighbours.Neighbours._loaded
+    sizes, load = [], neighbours.load_matrix
 
     def counting(*arguments):
-        sizes.append(len((matrix := load(*arguments))._rows))
+        matrix = load(*arguments)
+        sizes.append(len(matrix.nearest(POINTS[0], len(POINTS))))
         return matrix
 
-    monkeypatch.setattr(neighbours.Neighbours, "_loaded", counting)
+    monkeypatch.setattr(neighbours, "load_matrix", counting)
     return sizes
 
 

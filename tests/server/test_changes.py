@@ -18,7 +18,7 @@ NOT_FOUND = ["Search: otter lifts", "Not found"] * 9
 
 @pytest.fixture(autouse=True)
 def prompt(monkeypatch):
-    monkeypatch.setattr(keeper, "_REST", 0)
+    monkeypatch.setattr(keeper, "REST_FACTOR", 0)
 
 
 def asked(client, **more):

@@ -52,7 +52,7 @@ def is_listening(port):
 @pytest.mark.parametrize(("protocol", "tool"), [("webdav", "rclone"), ("http", "wget")])
 def test_a_recipe_follows_what_is_added_changed_and_removed(write, monkeypatch, protocol, tool):
     program(tool)
-    monkeypatch.setattr(keeper, "_REST", 0)
+    monkeypatch.setattr(keeper, "REST_FACTOR", 0)
     port = free_port()
     address, manual = f"127.0.0.1:{port}", (ROOT / "docs/teams.md").read_text("utf-8")
     recipe = next(each for each in re.findall(r"(?s)```sh\n(.*?)```", manual) if tool in each)

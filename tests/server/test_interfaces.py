@@ -18,7 +18,6 @@ from support.served import TWO_HOPS, Endless, called, command, documents, served
 
 import autohop
 from autohop.errors import ModelError
-from autohop.runtime import tracing
 from autohop.search.embedders import embed
 from autohop.search.remote import RemoteRetriever
 from autohop.server.guard import Policy
@@ -325,7 +324,7 @@ def test_mcp_over_http_reports_progress_and_reads_on(write):
     ("key", "value"), [("title", "Who maintains our lifts?"), ("tags", []), ("follow_ups", [])]
 )
 def test_open_webuis_own_tasks_do_not_run_the_loop(key, value):
-    task = f'### Task:\nDo a chore.\nJSON format: {{ "{key}": ... }}\n<chat_history>\n'
+    task = f'### Task:\nDo a task.\nJSON format: {{ "{key}": ... }}\n<chat_history>\n'
     task += f"USER: Who maintains our lifts?\nASSISTANT: {'Jølsen. ' * 400}\n</chat_history>"
     asked = {"model": "autohop", "messages": [{"role": "user", "content": task}]}
     with served(model := Scripted()) as client:
@@ -336,7 +335,7 @@ def test_open_webuis_own_tasks_do_not_run_the_loop(key, value):
 
 
 @pytest.mark.parametrize(
-    ("chore", "title"),
+    ("prompt", "title"),
     [
         (
             "Provide a concise, 5-word-or-less title for the conversation, using title case "
@@ -350,8 +349,8 @@ def test_open_webuis_own_tasks_do_not_run_the_loop(key, value):
         ),
     ],
 )
-def test_librechats_title_does_not_run_the_loop(chore, title):
-    said = f"{chore}User: Who maintains our lifts?\nAI: {'Jølsen. ' * 400}"
+def test_librechats_title_does_not_run_the_loop(prompt, title):
+    said = f"{prompt}User: Who maintains our lifts?\nAI: {'Jølsen. ' * 400}"
     with served(model := Scripted()) as client:
         reply = client.post(
             "/v1/chat/completions", json={"messages": [{"role": "user", "content": said}]}
@@ -386,7 +385,7 @@ def test_spans_for_a_question_its_searches_and_its_model_calls(index, monkeypatc
     (provider := TracerProvider()).add_span_processor(
         SimpleSpanProcessor(exporter := InMemorySpanExporter())
     )
-    monkeypatch.setattr(tracing, "_tracer", provider.get_tracer("autohop"))
+    monkeypatch.setattr("opentelemetry.trace.get_tracer_provider", lambda: provider)
     index.add(documents())
     model = Scripted(*TWO_HOPS[:2], down)
     autohop.ask(QUESTION, index, model=model, checker="words", deadline=deadline)

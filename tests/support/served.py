@@ -65,13 +65,13 @@ def documents():
 
 def slow_file(monkeypatch):
     """One more of the documents, which isn't stored until the event is set."""
-    released, store = threading.Event(), update._store_document
+    released, identified = threading.Event(), update.identified
 
-    def slowly(*arguments):
-        assert arguments[1].name != "zoo.md" or released.wait(60)
-        return store(*arguments)
+    def slowly(passages, path):
+        assert Path(path).name != "zoo.md" or released.wait(60)
+        return identified(passages, path)
 
-    monkeypatch.setattr(update, "_store_document", slowly)
+    monkeypatch.setattr(update, "identified", slowly)
     (documents() / "zoo.md").write_text("An otter.", "utf-8")
     return released
 

@@ -47,11 +47,11 @@ def read_all(
 ) -> Generator[Extraction, None, None]:
     """One reading for each path, in order."""
     if ray and paths:
-        remote, threads = spread(lambda: _Worker().read, processes, ray)
+        remote, threads = spread(lambda: Worker().read, processes, ray)
         yield from in_order(remote, paths, threads)
         return
-    workers = [_Worker() for _ in range(processes)]
-    idle: SimpleQueue[_Worker] = SimpleQueue()
+    workers = [Worker() for _ in range(processes)]
+    idle: SimpleQueue[Worker] = SimpleQueue()
     for worker in workers:
         idle.put(worker)
 
@@ -69,7 +69,9 @@ def read_all(
             worker.kill()
 
 
-class _Worker:
+class Worker:
+    """A process that reads one file at a time. It is started when it is first needed."""
+
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
 

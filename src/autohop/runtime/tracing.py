@@ -7,13 +7,12 @@ from typing import TypeVar
 from opentelemetry import trace
 
 T = TypeVar("T")
-_tracer = trace.get_tracer("autohop")
 
 
 @contextmanager
 def span(name: str) -> Iterator[trace.Span]:
     """Only an error's kind is recorded, since its message may quote a prompt."""
-    own = _tracer.start_span(f"autohop.{name}")
+    own = trace.get_tracer("autohop").start_span(f"autohop.{name}")
     try:
         yield own
     except Exception as error:

@@ -20,7 +20,7 @@ class Embedder(Protocol):
 
 
 @cache
-def _load(name: str) -> Embedder:
+def load_embedder(name: str) -> Embedder:
     if name.startswith(("ollama:", "openai:")):
         from autohop.models.remote.embedder import EmbeddingServer
 
@@ -36,7 +36,7 @@ def embed(name: str, texts: Sequence[str], role: Literal["query", "passage"]) ->
 
     prefix = f"{role}: " if "e5-" in name.lower().rsplit("/", 1)[-1] else ""
     with _LOADING:  # Questions that start together share one copy.
-        embedder = _load(name)
+        embedder = load_embedder(name)
     vectors = embedder.embed([prefix + text for text in texts])
     unit: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
     return unit

@@ -19,7 +19,7 @@ EMBEDDER_SECONDS = 20
 """How long an upload waits for an embedder's server, before keywords stand in."""
 PATIENCE_SECONDS = 3
 """For so long after files are noticed, a request waits for them. A few are in by then."""
-_REST = 10
+REST_FACTOR = 10
 """A look at the disk is followed by so many times as long without one."""
 
 Snapshot = dict[Path, tuple[int, int, int]]
@@ -121,7 +121,7 @@ class Keeper:
                         with suppress(OSError):
                             status = file.stat()
                             found[file] = status.st_size, status.st_mtime_ns, status.st_ctime_ns
-        self._next_look = began + (1 + _REST) * (time.monotonic() - began)
+        self._next_look = began + (1 + REST_FACTOR) * (time.monotonic() - began)
         return found
 
     def _keep_reading(self, globs: dict[str, list[str] | None]) -> None:

@@ -10,7 +10,7 @@ from autohop.errors import ModelError
 from autohop.text import one_line
 
 _NEEDED = ("config.json", "model.safetensors", "tokenizer.json")
-_REVISIONS = {
+REVISIONS = {
     "google/flan-t5-base": "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
     "google/flan-t5-large": "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a",
     "intfloat/e5-small-v2": "ffb93f3bd4047442299a41ebb6fa998a38507c52",
@@ -33,7 +33,7 @@ def fetch(name: str) -> Path:
 def _download(name: str) -> Path:
     from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
 
-    revision = _REVISIONS.get(name)
+    revision = REVISIONS.get(name)
     try:
         cached = [try_to_load_from_cache(name, file, revision=revision) for file in _NEEDED]
         if all(isinstance(file, str) for file in cached):

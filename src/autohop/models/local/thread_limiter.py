@@ -63,12 +63,12 @@ class ThreadLimiter:
         """To be called on the engine's own thread, since OpenMP keeps a count for each."""
         threads = self.threads()
         self._has_yielded |= threads < self._most
-        for runtime in _runtimes() if self._has_yielded else ():
+        for runtime in runtimes() if self._has_yielded else ():
             runtime.set_num_threads(threads)
 
 
 @cache
-def _runtimes() -> list[Any]:
+def runtimes() -> list[Any]:
     """Microsoft's is left out: its count is the whole process's, and the engine doesn't use it."""
     from threadpoolctl import ThreadpoolController
 

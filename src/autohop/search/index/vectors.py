@@ -9,7 +9,7 @@ from autohop.runtime.parallel import in_order, spread
 from autohop.search.embedders import Vectors, check_size, embed
 from autohop.search.stores.store import Store, embedded_text
 
-_VECTORS_PER_COMMIT = 256
+VECTORS_PER_COMMIT = 256
 
 
 def update_vectors(
@@ -20,7 +20,7 @@ def update_vectors(
     def batches() -> Iterator[dict[int, Passage]]:
         rows = [0]
         while not (cancel and cancel.is_set()) and (
-            rows := store.unembedded(after=rows[-1], limit=_VECTORS_PER_COMMIT)
+            rows := store.unembedded(after=rows[-1], limit=VECTORS_PER_COMMIT)
         ):
             if passages := store.passages(rows):
                 yield passages

@@ -18,7 +18,7 @@ from autohop.search.stores.opensearch.layout import catalog_of, having
 from autohop.search.stores.store import FIELDS, digest, names
 
 _LOOKED_UP_AT_ONCE = 5000
-_PIECE_CHARS = 1_400_000
+PIECE_CHARS = 1_400_000
 """At six bytes each, they still fit in one request."""
 
 
@@ -43,9 +43,9 @@ def entry(kind: str, path: str, **fields: Any) -> Json:
 
 def in_pieces(path: str, name: str, text: str | None) -> list[Json]:
     """The actions that set a document's long field. Its first piece has the field's own name."""
-    starts = range(_PIECE_CHARS, len(text or ""), _PIECE_CHARS)
-    first: Json = {name: text and text[:_PIECE_CHARS], f"{name}_more": len(starts)}
-    more = ({f"{name}_{n}": (text or "")[at : at + _PIECE_CHARS]} for n, at in enumerate(starts))
+    starts = range(PIECE_CHARS, len(text or ""), PIECE_CHARS)
+    first: Json = {name: text and text[:PIECE_CHARS], f"{name}_more": len(starts)}
+    more = ({f"{name}_{n}": (text or "")[at : at + PIECE_CHARS]} for n, at in enumerate(starts))
     return [entry("document", path, **fields) for fields in (first, *more)]
 
 

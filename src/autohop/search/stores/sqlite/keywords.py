@@ -12,7 +12,7 @@ from autohop.search.stores.sqlite.conditions import below
 if TYPE_CHECKING:
     from autohop.search.stores.sqlite.postings import Postings
 
-_HAS_TANTIVY = find_spec("tantivy") is not None
+HAS_TANTIVY = find_spec("tantivy") is not None
 """Windows on ARM has none. FTS5 finds the same words, more slowly."""
 _SPELLING = 2
 """Raise it when `bigrams` changes, so that a cache with the old words is filled again."""
@@ -27,7 +27,7 @@ class Keywords:
 
     def postings(self, roots: Sequence[Path]) -> "Postings | None":
         """The keywords, if they are up to date and hold nothing outside `roots`."""
-        if not _HAS_TANTIVY:
+        if not HAS_TANTIVY:
             return None
         written = self._db.execute("PRAGMA data_version").fetchall()
         try:
@@ -44,7 +44,7 @@ class Keywords:
         return self._postings[1]
 
     def write_postings(self) -> None:
-        if not _HAS_TANTIVY:
+        if not HAS_TANTIVY:
             return
         from autohop.search.stores.sqlite.postings import refresh
 

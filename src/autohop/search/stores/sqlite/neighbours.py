@@ -132,26 +132,8 @@ class Neighbours:
     def _matrix(self, scope: Scope, after: int) -> "Matrix":
         if after not in self._matrices or self._matrices[after][0] != scope:
             self._matrices.pop(after, None)  # Or two would be in memory at once.
-            self._matrices[after] = scope, self._loaded(scope, after)
+            self._matrices[after] = scope, load_matrix(self._db, scope, after)
         return self._matrices[after][1]
-
-    def _loaded(self, scope: Scope, after: int) -> "Matrix":
-        from autohop.search.stores.sqlite.matrix import Matrix
-
-        where, values = in_scope(scope)
-        tables = "vectors CROSS JOIN passages" if after else "passages CROSS JOIN vectors"
-        sql = (
-            f"SELECT row, vectors.rowid FROM {tables} USING (digest)"
-            f" WHERE vectors.rowid > ? AND {where} ORDER BY id, source"
-        )
-        ids = dict(self._db.execute(sql, [after, *values]))
-        sql = (
-            "SELECT float16 FROM json_each(?) CROSS JOIN vectors ON vectors.rowid = value"
-            " ORDER BY key"
-        )
-        order = [*ids.values()]
-        blocks = (json.dumps(order[at : at + _BLOCK]) for at in range(0, len(order), _BLOCK))
-        return Matrix([*ids], ([blob for (blob,) in self._db.execute(sql, [b])] for b in blocks))
 
     def _read(self, parts: Sequence[_Part]) -> "Shortlist":
         from autohop.search.stores.sqlite.shortlist import Shortlist
@@ -168,3 +150,22 @@ class Neighbours:
     def _record(self, parts: Sequence[_Part]) -> None:
         sql = "INSERT OR REPLACE INTO settings VALUES (?, ?)"
         self._db.execute(sql, [SETTING, json.dumps(parts)])
+
+
+def load_matrix(db: sqlite3.Connection, scope: Scope, after: int) -> "Matrix":
+    """Read into memory the vectors in `scope` whose ids are above `after`."""
+    from autohop.search.stores.sqlite.matrix import Matrix
+
+    where, values = in_scope(scope)
+    tables = "vectors CROSS JOIN passages" if after else "passages CROSS JOIN vectors"
+    sql = (
+        f"SELECT row, vectors.rowid FROM {tables} USING (digest)"
+        f" WHERE vectors.rowid > ? AND {where} ORDER BY id, source"
+    )
+    ids = dict(db.execute(sql, [after, *values]))
+    sql = (
+        "SELECT float16 FROM json_each(?) CROSS JOIN vectors ON vectors.rowid = value ORDER BY key"
+    )
+    order = [*ids.values()]
+    blocks = (json.dumps(order[at : at + _BLOCK]) for at in range(0, len(order), _BLOCK))
+    return Matrix([*ids], ([blob for (blob,) in db.execute(sql, [b])] for b in blocks))

@@ -44,14 +44,14 @@ INSERT INTO keywords (rowid, title, heading, text, file_name)
     SELECT row, bigrams(title), bigrams(heading), bigrams(text), bigrams(file_name) FROM passages;
 """
 # A passage's `path` is below its source. From here on, `file_name` has that and the date.
-# Until now, the words of deleted passages could stay anywhere in the file.
+# Before version 4, the words of deleted passages could stay anywhere in the file.
 _VERSION_4 = """
 ALTER TABLE passages ADD COLUMN path TEXT NOT NULL DEFAULT '';
 ALTER TABLE passages ADD COLUMN date TEXT NOT NULL DEFAULT '';
 INSERT INTO settings SELECT 'leftovers', 'anywhere' WHERE EXISTS (SELECT 1 FROM settings);
 """
-_STEPS = (_VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4)
-FORMAT_VERSION = len(_STEPS)
+STEPS = (_VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4)
+FORMAT_VERSION = len(STEPS)
 
 
 def upgrade(db: sqlite3.Connection) -> None:
@@ -60,7 +60,7 @@ def upgrade(db: sqlite3.Connection) -> None:
         return
     with db:
         db.execute("BEGIN IMMEDIATE")
-        for statement in _statements("".join(_STEPS[version(db) :])):
+        for statement in _statements("".join(STEPS[version(db) :])):
             db.execute(statement)
         db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
