@@ -23,7 +23,7 @@ def stream(question: str, retriever: AnyRetriever, **options: Unpack[Options]) -
 
     `retriever` is an `Index` or your own `search(query, k)`. `deadline` is in seconds, and
     `recall` allows answers from the model's own knowledge. A `writer` is a chat model that words
-    the answer. A chat model takes the question as a follow-up to `history`.
+    the answer. With `history`, the question is taken as a follow-up, whatever the model.
     """
     if unknown := options.keys() - Options.__optional_keys__:
         raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")

@@ -46,6 +46,11 @@ Seed = Annotated[
     int, Option(help="The seed for random choices. The same seed gives the same result.")
 ]
 
+_LEFT_TO_THE_MODEL = {
+    "top_k": "8 for the built-in model, and 3 to 8 for a chat model",
+    "max_searches": "6, or up to 20 for a chat model",
+}
+
 
 class Flags:
     """Annotates a `Config` with the options that are flags, by default all, and new defaults.
@@ -64,7 +69,7 @@ class Flags:
             spellings = (f"--{name.replace('_', '-')}", own.short) if own.short else ()
             flag = Option(*spellings, help=own.help, metavar=own.metavar, min=own.min, max=own.max)
             if (default := self._defaults.get(name, own.default)) is None and own.default:
-                flag.show_default = f"{own.default}, or more for a chat model"
+                flag.show_default = _LEFT_TO_THE_MODEL[name]
             yield Parameter(
                 name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, flag]
             )

@@ -14,10 +14,10 @@ _LIBRECHAT = re.compile(
 
 
 def task_reply(message: str) -> str | None:
-    """What a chore of LibreChat's or Open WebUI's asks for, made without a model, or else None."""
-    if chore := _LIBRECHAT.match(message):
-        title = _title(chore["chat"])
-        return json.dumps({"language": "", "title": title}) if chore["structured"] else title
+    """The reply to a task of LibreChat's or Open WebUI's, made without a model, or else None."""
+    if request := _LIBRECHAT.match(message):
+        title = _title(request["chat"])
+        return json.dumps({"language": "", "title": title}) if request["structured"] else title
     task, _, chat = message.partition("<chat_history>")
     if not task.lstrip().startswith("### Task:") or "<context>" in task:
         return None

@@ -76,7 +76,7 @@ class Settings:
         bool, Option(help="Use less memory, by computing some values twice.")
     ] = False
     fsdp: Annotated[
-        bool, Option(help="Split the model among torchrun's processes, if it is too large for one.")
+        bool, Option(help="Split a large model among the processes of `accelerate launch`.")
     ] = False
     checkpoint_steps: Annotated[
         int, Option(min=1, help="Save a checkpoint to resume from after every so many steps.")

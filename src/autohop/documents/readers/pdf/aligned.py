@@ -7,7 +7,7 @@ from statistics import median
 
 from autohop.documents.readers.pdf import lattice
 from autohop.documents.readers.pdf.lattice import has_figure
-from autohop.documents.readers.pdf.table import Table, cell_of
+from autohop.documents.readers.pdf.page_table import PageTable, cell_of
 from autohop.documents.readers.pdf.words import (
     CAPTION,
     TICKS,
@@ -35,7 +35,9 @@ _BLANK = re.compile(r"[$£€]")
 _ENTRY = re.compile(r"(?:\. ?){5}(?:\d{1,4}|[ivxlc]+)$")
 
 
-def tables(words: Sequence[Word], rules: Sequence[Box], shading: Sequence[Box]) -> Iterator[Table]:
+def tables(
+    words: Sequence[Word], rules: Sequence[Box], shading: Sequence[Box]
+) -> Iterator[PageTable]:
     lines = rows_of(words)
     walls = [rule for rule in rules if rule.left == rule.right]
     rows = [_row(line, walls) for line in lines]
@@ -57,7 +59,7 @@ def tables(words: Sequence[Word], rules: Sequence[Box], shading: Sequence[Box]) 
             )
             if not found or _is_scattered(rows[top:end], found[0]):
                 continue
-            if _is_table(table := Table(_words(lines[top:end]), *found), by_rows):
+            if _is_table(table := PageTable(_words(lines[top:end]), *found), by_rows):
                 yield table
                 free = end
                 break
@@ -191,7 +193,7 @@ def _is_scattered(rows: Sequence[Row], cells: Sequence[Sequence[Cell]]) -> bool:
     return is_sparse and not has_labels and 2 * uneven >= len(wide)
 
 
-def _is_table(table: Table, by_rows: bool) -> bool:
+def _is_table(table: PageTable, by_rows: bool) -> bool:
     """Whether it has figures, a header, a form's values or only short cells."""
     cells = [row for row in table.rows if len({cell for cell in row if cell.text}) > 1]
     if len(cells) < 2:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from statistics import median
 
-from autohop.documents.readers.pdf.table import cell_of
+from autohop.documents.readers.pdf.page_table import cell_of
 from autohop.documents.readers.pdf.words import Phrase, Word, is_figure, text_of
 from autohop.documents.tables.cells import BLANK, Cell
 

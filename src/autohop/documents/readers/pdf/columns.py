@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import groupby
 from statistics import median
 
-from autohop.documents.readers.pdf.table import Table
+from autohop.documents.readers.pdf.page_table import PageTable
 from autohop.documents.readers.pdf.words import Box, Word, around, is_right_to_left, text_of
 
 _GUTTER = 0.9
@@ -22,7 +22,7 @@ class Piece:
     line: int
     words: Sequence[Word]
     box: Box
-    table: Table | None = None
+    table: PageTable | None = None
 
     @cached_property
     def is_prose(self) -> bool:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 
 from autohop.documents.readers.pdf.lines import Line
+from autohop.documents.readers.pdf.page_table import PageTable
 from autohop.documents.readers.pdf.paragraphs import ENDED, ITEM
-from autohop.documents.readers.pdf.table import Table
 from autohop.documents.readers.pdf.words import CAPTION, HYPHEN, around
 from autohop.documents.tables import headers
 from autohop.documents.tables.cells import BLANK, Row
@@ -73,7 +73,7 @@ def _whole(start: Row, end: Row) -> Row:
     return replace(start, cells=[longer.get(cell, cell) for cell in start.cells])
 
 
-def _fitted(rows: list[Row], table: Table, model: Table) -> list[Row]:
+def _fitted(rows: list[Row], table: PageTable, model: PageTable) -> list[Row]:
     """A table's rows in the columns of another, or none if they don't fit those."""
     if len(table.columns) == len(model.columns):
         pairs = zip(model.columns, table.columns, strict=True)

@@ -13,8 +13,8 @@ from autohop.documents.readers.pdf.contents import without_contents
 from autohop.documents.readers.pdf.furniture import Page
 from autohop.documents.readers.pdf.hyphens import Speller
 from autohop.documents.readers.pdf.lines import Line, laid_out
+from autohop.documents.readers.pdf.page_table import PageTable
 from autohop.documents.readers.pdf.paragraphs import ITEM, leadings, paragraphs
-from autohop.documents.readers.pdf.table import Table
 from autohop.documents.readers.pdf.words import TICKS, is_right_to_left
 from autohop.documents.tables import grid
 from autohop.documents.tables.cells import BLANK, Cell, Row
@@ -82,13 +82,13 @@ def blocks(printed: Iterable[Page], count: int) -> Iterator[Block]:
             yield Paragraph(speller.mended(text), place)
 
 
-def _expected(table: Table) -> Expected:
+def _expected(table: PageTable) -> Expected:
     top = table.rows[0]
     is_facts = len(top) == 2 and not top[1].is_marked and _REFERENCE.fullmatch(top[1].text)
     return "stated" if table.is_form or is_facts else "likely" if table.is_drawn else "unsure"
 
 
-def _rows(table: Table, text: str, speller: Speller, place: str) -> list[Row]:
+def _rows(table: PageTable, text: str, speller: Speller, place: str) -> list[Row]:
     own = {c: replace(c, text=speller.mended(c.text)) for row in table.rows for c in row if c.text}
     step = -1 if is_right_to_left(text) else 1
     rows = ([own.get(cell, BLANK) for cell in row[::step]] for row in table.rows)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from autohop.documents.readers.pdf import body, centred, spanners
-from autohop.documents.readers.pdf.table import Extent, cell_of
+from autohop.documents.readers.pdf.page_table import Extent, cell_of
 from autohop.documents.readers.pdf.words import Box, Phrase, Row, around, box_of, is_figure, phrases
 from autohop.documents.tables.cells import Cell
 

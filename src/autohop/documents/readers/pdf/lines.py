@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 
 from autohop.documents.readers.pdf import aligned, beside, columns, ruled
 from autohop.documents.readers.pdf.columns import Piece
-from autohop.documents.readers.pdf.table import Table
+from autohop.documents.readers.pdf.page_table import PageTable
 from autohop.documents.readers.pdf.words import TICKS, Box, Word, around, box_of, text_of
 
 _TALLEST = 2000
@@ -28,7 +28,7 @@ class Line:
     is_italic: bool = False
     has_value: bool = False
     is_seen: bool = False
-    table: Table | None = None
+    table: PageTable | None = None
     block: int = 0
 
 
@@ -45,7 +45,7 @@ def laid_out(
     for block, region in (each for whole in regions for each in beside.blocks(whole)):
         loose = [word for piece in region if not piece.table for word in piece.words]
         owners = {w: table for table in aligned.tables(loose, rules, shading) for w in table.words}
-        seen: set[Table] = set()
+        seen: set[PageTable] = set()
         for _, run in groupby(region, lambda piece: piece.table or piece.line):
             pieces = list(run)
             own = [word for piece in pieces for word in piece.words]
@@ -67,7 +67,7 @@ def _are_words_shaded(words: Sequence[Word], shading: Sequence[Box]) -> bool:
     return sum(shaded) > 0.6 * len(shaded)
 
 
-def _is_of_words(table: Table) -> bool:
+def _is_of_words(table: PageTable) -> bool:
     """Whether shading alone shows a table's cells. Figures line up better than stripes show."""
     cells = {cell for row in table.rows for cell in row[1:] if cell.text}
     wide = sum(len({cell for cell in row if cell.text}) > 1 for row in table.rows)
@@ -86,9 +86,9 @@ def _joined(rules: Sequence[Box]) -> list[Box]:
     return found
 
 
-def _pieces(lines: Sequence[Sequence[Word]], tables: Sequence[Table]) -> Iterator[Piece]:
+def _pieces(lines: Sequence[Sequence[Word]], tables: Sequence[PageTable]) -> Iterator[Piece]:
     owners = {word: table for table in tables for word in table.words}
-    seen: set[Table | None] = {None}
+    seen: set[PageTable | None] = {None}
     for number, line in enumerate(lines):
         for table in dict.fromkeys(map(owners.get, line)):
             if table and table not in seen:

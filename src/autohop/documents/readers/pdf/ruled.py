@@ -10,7 +10,7 @@ from typing import Any
 from pdfplumber import table as finder
 
 from autohop.documents.readers.pdf import body
-from autohop.documents.readers.pdf.table import Table, cell_of
+from autohop.documents.readers.pdf.page_table import PageTable, cell_of
 from autohop.documents.readers.pdf.words import (
     Box,
     Word,
@@ -28,7 +28,7 @@ _COLUMN_GAP = 1.5
 _LONE_ROW_WORDS = 40
 
 
-def tables(words: Sequence[Word], rules: Sequence[Box]) -> Iterator[Table]:
+def tables(words: Sequence[Word], rules: Sequence[Box]) -> Iterator[PageTable]:
     merged = _merged(rules)
     upright = sum(rule.top != rule.bottom for rule in merged)
     if not 0 < upright * (len(merged) - upright) <= _MOST_CROSSINGS:
@@ -95,7 +95,7 @@ def _open_sides(boxes: Sequence[Box]) -> Iterator[Box]:
                 yield Box(x, rule.bottom, x, rule.top).turned(-quarters % 4)
 
 
-def _table(words: Sequence[Word], boxes: Sequence[Box]) -> Table | None:
+def _table(words: Sequence[Word], boxes: Sequence[Box]) -> PageTable | None:
     xs = sorted({x for box in boxes for x in (box.left, box.right)})
     ys = sorted({y for box in boxes for y in (box.bottom, box.top)})
     owners = {
@@ -122,7 +122,7 @@ def _table(words: Sequence[Word], boxes: Sequence[Box]) -> Table | None:
     cells = {box: cell_of(without_leaders(each)) for box, each in held.items()}
     if _is_form(grid, cells):
         once = [[cells.pop(box, BLANK) for box in row] for row in grid]
-        return Table(inside, once, list(pairwise(xs)), is_drawn=True, is_form=True)
+        return PageTable(inside, once, list(pairwise(xs)), is_drawn=True, is_form=True)
     rows: list[list[Cell]] = []
     for at, row in enumerate(grid):
         neighbours = {
@@ -133,7 +133,7 @@ def _table(words: Sequence[Word], boxes: Sequence[Box]) -> Table | None:
         for part in _unruled_rows([held[box] for box in own], is_body) or [[]]:
             parts = dict(zip(own, part, strict=False))
             rows.append([parts.get(box) or cells.get(box, BLANK) for box in row])
-    return Table(inside, rows, list(pairwise(xs)), is_drawn=True)
+    return PageTable(inside, rows, list(pairwise(xs)), is_drawn=True)
 
 
 def _is_form(grid: Sequence[Sequence[Box | None]], cells: Mapping[Box | None, Cell]) -> bool:

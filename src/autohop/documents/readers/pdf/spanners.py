@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autohop.documents.readers.pdf.table import cell_of
+from autohop.documents.readers.pdf.page_table import cell_of
 from autohop.documents.readers.pdf.words import Box, Phrase, around, box_of, text_of
 from autohop.documents.tables.captions import is_scale
 from autohop.documents.tables.cells import BLANK, Cell

@@ -16,7 +16,7 @@ _LOOSE = re.compile(rf"^({SIGN}) (?=[-−(.]?\d)|(?<=[\d)]) (?=[%)]+$)")
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class PageTable:
     """`is_drawn` says that its cells have borders, and `is_form` that they make no columns."""
 
     words: Sequence[Word]
