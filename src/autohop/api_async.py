@@ -47,7 +47,7 @@ async def ask_async(
 
 
 class _Awaiting:
-    """What a retriever leaves to be awaited runs on the caller's loop, where its clients live."""
+    """Wraps a retriever, and awaits its results on the caller's loop, where its clients live."""
 
     any_thread = True
 

@@ -97,7 +97,10 @@ def raised(text: str) -> str:
 
 
 def marks_apart(text: str) -> str:
-    """Tokenizers make "2501" of "250¹" and "11/2" of "1½". A unit such as "m²" stays whole."""
+    """The text with its superscripts and fractions set apart from the figures before them.
+
+    Tokenizers make "2501" of "250¹" and "11/2" of "1½". A unit such as "m²" stays whole.
+    """
 
     def apart(match: re.Match[str]) -> str:
         if not match["raised"]:

@@ -61,7 +61,7 @@ def _spaced(name: str) -> str:
 
 
 def _shortened(folders: list[str]) -> list[str]:
-    """A long path loses its middle."""
+    """The folders of a path, less the middle ones if it is long."""
     while len(folders) > 2 and sum(map(len, folders)) > _FOLDER_CHARS:
         folders = [each for at, each in enumerate(folders) if at != len(folders) // 2]
     return folders

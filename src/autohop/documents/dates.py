@@ -42,7 +42,7 @@ _SPELLINGS = [
 
 @dataclass(frozen=True)
 class Date:
-    """A part that isn't known is 0."""
+    """A date that may be known only in part. A part that isn't known is 0."""
 
     year: int = 0
     month: int = 0
@@ -50,7 +50,7 @@ class Date:
 
     @staticmethod
     def from_iso(text: str) -> "Date":
-        """Nothing is known of a text that isn't YYYY, YYYY-MM or YYYY-MM-DD."""
+        """The date in YYYY, YYYY-MM or YYYY-MM-DD. Any other text gives an empty date."""
         match = re.fullmatch(r"(\d{4})(?:-(0[1-9]|1[0-2])(?:-(\d\d))?)?", text)
         return Date(*map(int, match.groups("0"))) if match else Date()
 
@@ -60,7 +60,7 @@ class Date:
 
     @property
     def iso(self) -> str:
-        """Empty without a year."""
+        """The known parts in ISO's form, or an empty text if the year isn't known."""
         return "-".join(f"{part:02}" for part in self.parts if part) if self.year else ""
 
     def __str__(self) -> str:
@@ -108,7 +108,7 @@ class Mention:
 
     @property
     def date(self) -> Date:
-        """What is certain."""
+        """The date, or only its year if there are two readings."""
         return Date(self.readings[0].year) if self.readings[1:] else self.readings[0]
 
 

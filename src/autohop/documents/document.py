@@ -40,7 +40,10 @@ class Section:
 
 @dataclass(frozen=True)
 class Document:
-    """`gaps` name the parts that couldn't be read. An empty `title` stands for the file's name."""
+    """A file's extracted text, with its sections.
+
+    `gaps` name the parts that couldn't be read. An empty `title` stands for the file's name.
+    """
 
     title: str
     text: str
@@ -56,7 +59,10 @@ class Title:
 
 @dataclass(frozen=True)
 class Heading:
-    """It ends every section of its level or a deeper one. With no text, it begins none."""
+    """A heading, which ends every section of its level or a deeper one.
+
+    With no text, it begins no new one.
+    """
 
     level: int
     text: str
@@ -152,7 +158,10 @@ class _Captions:
         return _scaled(above, self._scale, row) if self._scale else above
 
     def _begin(self, frame: Frame, shape: list[str]) -> None:
-        """A table that follows one of its kind, with at most a title between, shares its scale."""
+        """Find a new table's caption and scale in the blocks above it.
+
+        A table that follows one of its kind, with at most a title between, shares its scale.
+        """
         caption, scale = "", frame.scale
         is_next = shape == self._shape or self._is_of_several
         is_captioned = is_several = False
@@ -198,7 +207,7 @@ class _Draft:
         self._open_under: tuple[tuple[str, ...], str] | None = None
 
     def head(self, heading: Heading) -> None:
-        """A heading that no passage would carry whole stands as text of its own."""
+        """Begin a section. A heading that no passage would carry whole is also written as text."""
         text = one_line(clean(heading.text))
         is_crowded = text and len(self._bare) == _NEAREST_HEADINGS
         if self._bare and (heading.level <= self._bare[-1].level or is_crowded):
@@ -214,7 +223,10 @@ class _Draft:
         self._captions.note(heading)
 
     def write(self, paragraph: Paragraph) -> None:
-        """Paragraphs share a section while they fit one passage, so that few are cut."""
+        """Add a paragraph.
+
+        Paragraphs share a section while they fit one passage, so that few are cut.
+        """
         if not (text := clean(paragraph.text).strip()):
             return
         headings = tuple(self._above.values())
@@ -251,7 +263,10 @@ class _Draft:
 
 
 def assemble(blocks: Iterable[Block]) -> Document:
-    """The title is the one stated, or else an opening heading that none other equals in rank."""
+    """The document that the blocks make.
+
+    The title is the one stated, or else an opening heading that none other equals in rank.
+    """
     draft, title, gaps = _Draft(), "", []
     headings: list[int] = []
     opening: Heading | None = None
@@ -278,7 +293,7 @@ def assemble(blocks: Iterable[Block]) -> Document:
 
 
 def _lists_joined(blocks: Iterable[Block]) -> Iterator[Block]:
-    """A list's items join the paragraph before them, as many as fit a passage at a time."""
+    """The blocks, with a list's items joined to the paragraph before them, a passage at a time."""
     held: Paragraph | None = None
     lead_in = ""
     for block in blocks:
@@ -312,7 +327,10 @@ def _as_paragraph(heading: Heading) -> Paragraph:
 
 
 def shortened(text: str, chars: int = _HEADING_CHARS) -> str:
-    """What is repeated with many passages has to be short, or an index would outgrow its text."""
+    """The text, cut to at most `chars` characters, between words if possible.
+
+    What is repeated with many passages has to be short, or an index would outgrow its text.
+    """
     if len(text) <= chars:
         return text
     return shorten(text[: 2 * chars], chars, placeholder="") or text[:chars]

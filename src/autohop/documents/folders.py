@@ -35,7 +35,10 @@ class Globs:
 
 
 def _readings(pattern: str, typed: bool) -> Iterator[str]:
-    """Brackets that hold no valid range, as in "notes [2024-03].txt", stand for themselves."""
+    """The valid ways to read a pattern.
+
+    Brackets that hold no valid range, as in "notes [2024-03].txt", stand for themselves.
+    """
     literal = re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", pattern)
     for line in dict.fromkeys([pattern, literal]):
         try:
@@ -83,9 +86,10 @@ def list_folder(
     top: Path | None = None,
     elsewhere: Collection[str] = (),
 ) -> Listing:
-    """The .gitignore files count from the repository's top down, or else from `top` down.
+    """The files to read in a folder, and why the others are left out.
 
-    The paths in `elsewhere` are listed by other rules.
+    The .gitignore files count from the repository's top down, or else from `top` down. The paths in
+    `elsewhere` are listed by other rules.
     """
     listing, bounds = Listing(), os.path.realpath(top or root)
 

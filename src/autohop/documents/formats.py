@@ -58,7 +58,7 @@ _Reader = Callable[..., Document | Iterable[Block]]
 
 
 class _Transient(OSError):
-    """The machine failed, so the file is tried again."""
+    """A failure of the machine and not of the file, which is therefore tried again."""
 
 
 def read_document(path: Path, alive: Callable[[], object] = lambda: None) -> Document:
@@ -130,6 +130,6 @@ def explained(name: str) -> Iterator[None]:
 
 
 def abilities() -> str:
-    """Changes whenever reading the same file again might give more."""
+    """A text that changes whenever reading the same file again might give more."""
     programs = [name for name in ("soffice", "tesseract") if shutil.which(name)]
     return ":".join([f" {VERSION}", *programs, os.environ.get("AUTOHOP_OCR_LANGUAGES", "")])

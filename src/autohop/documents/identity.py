@@ -42,7 +42,7 @@ def identified(passages: Sequence[Passage], path: str) -> list[Passage]:
 
 
 def _date_of(passages: Sequence[Passage], path: str) -> Date:
-    """A mail's header outranks the name, and the name outranks the first lines."""
+    """A document's date: from a mail's header, or else its name, or else its first lines."""
     if (header := _MAIL_DATE.search(passages[0].text)) and (sent := _first(header[1])).year:
         return sent
     lines = list(islice(_lines(passages), _COMPARED_LINES))
@@ -76,7 +76,7 @@ def _is_word(mention: Mention, path: str) -> bool:
 
 
 def _short_date(path: str) -> Date:
-    """A name such as minutes_sep26 gives a month of a recent year."""
+    """The month of a recent year that a name such as minutes_sep26 gives, or an empty date."""
     name, this_year = PurePosixPath(path).stem, date.today().year
     for mention in find_dates(name):
         year, is_joined = 2000 + mention.date.day, name[mention.start : mention.end].isalnum()

@@ -26,7 +26,10 @@ def check_nesting(depth: int, limit: int = NESTING) -> None:
 
 
 def checked_zip(data: bytes) -> ZipFile:
-    """The stated sizes can be trusted, since `zipfile` never unpacks more than is stated."""
+    """Open a zip archive, unless it would unpack to more than the limit.
+
+    The stated sizes can be trusted, since `zipfile` never unpacks more than is stated.
+    """
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise Unreadable("it has a password or is in an old format: save a plain copy from Office")
     archive = ZipFile(io.BytesIO(data))

@@ -132,7 +132,10 @@ def _start() -> "subprocess.Popen[bytes]":
 
 
 def _listen(requests: BinaryIO, paths: SimpleQueue[Path]) -> None:
-    """The input ends with the parent, and then so does this process, even in mid-file."""
+    """Queue each path that the parent sends, and end this process when the input ends.
+
+    It ends even in mid-file, since the parent has gone.
+    """
     with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
             paths.put(pickle.load(requests))
@@ -142,7 +145,7 @@ def _listen(requests: BinaryIO, paths: SimpleQueue[Path]) -> None:
 
 
 def serve() -> None:
-    """The worker's side."""
+    """Run a worker: read each file that the parent asks for, and send back what came of it."""
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # On Windows, a library can't be loaded while another thread reads standard input.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -40,7 +40,7 @@ def finished(
     show: Callable[[str], Iterable[T]] = lambda _: (),
     will_do: Callable[[Reply], bool] = lambda _: False,
 ) -> Generator[T, None, Reply]:
-    """A reply that is cut off is asked for once more, with all the room that the context has."""
+    """Stream a reply. If it is cut off, ask once more with all the room that the context has."""
     reply = yield from model.stream(request, show)
     room = model.context_size * 15 // 16 - reply.input_tokens
     if reply.is_cut and room > request.max_tokens and not will_do(reply):

@@ -33,7 +33,10 @@ def load_model(
 def load(
     name: Name, base_url: str | None, context_size: int | None, callers: int = 1, tuned: bool = True
 ) -> Model:
-    """`callers` will use it at once. Unless `tuned`, a trained model's base stands in for it."""
+    """The model with this name, for `callers` threads to use at once.
+
+    Unless `tuned`, a trained model's base stands in for it.
+    """
     provider, _, model = (name := str(name or "")).partition(":")
     if provider in PROVIDERS and model:
         from autohop.models.remote.chat import ServerModel

@@ -17,7 +17,7 @@ Architecture = Literal["flan-t5", "encoder-decoder", "causal"]
 
 @dataclass(frozen=True)
 class Manifest:
-    """Version 1 had only the fields with no default."""
+    """What a trained model's autohop.json holds. Version 1 had only the fields with no default."""
 
     base: str
     dialect: str

@@ -116,7 +116,7 @@ class Reply:
 
 
 def flatten(messages: Iterable[Message]) -> str:
-    """For a model that knows no roles."""
+    """The messages as one text, for a model that knows no roles."""
     return " ".join(message.content for message in messages)
 
 

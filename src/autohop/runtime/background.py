@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 class Listener(threading.Event, Generic[T]):
-    """It is set once nobody wants the items any more. Any thread may `send` it one."""
+    """Takes items from any thread to an event loop. It is set once nobody wants them any more."""
 
     def __init__(self, cancel: threading.Event | None) -> None:
         super().__init__()
@@ -22,7 +22,10 @@ class Listener(threading.Event, Generic[T]):
         return super().is_set() or bool(self._cancel and self._cancel.is_set())
 
     def send(self, item: T) -> bool:
-        """Whether anybody was there. After a `cancel` they still want the last items."""
+        """Pass an item on, and return whether anybody was there to take it.
+
+        After a `cancel` they still want the last items.
+        """
         if is_there := not super().is_set():
             self._loop.call_soon_threadsafe(self.arrivals.put_nowait, (item,))
         return is_there

@@ -63,14 +63,17 @@ class Cluster:
 
 
 def _knock(address: str) -> None:
-    """Ray itself tries a closed port for many minutes."""
+    """Fail quickly if the address's port is closed, since Ray would try it for many minutes."""
     place = urlsplit(address if "://" in address else f"//{address}")
     if place.port:
         socket.create_connection((place.hostname, place.port), timeout=10).close()
 
 
 def _work(job: str, folder: Path, prepare: list[Any], item: object) -> Any:
-    """`prepare` comes in a list, which keeps Ray from fetching it for every task."""
+    """Do one item of a job on a worker, which prepares once for each job.
+
+    `prepare` comes in a list, which keeps Ray from fetching it for every task.
+    """
     if job not in _prepared:
         _prepared.clear()
         with suppress(OSError):  # Relative paths then mean what they did to the caller.

@@ -23,7 +23,7 @@ class _Log:
             log.info(text)
 
     def flush(self) -> None:
-        """A logger keeps nothing back."""
+        """Do nothing, since a logger keeps nothing back."""
 
 
 def bar(

@@ -11,7 +11,10 @@ T = TypeVar("T")
 
 @contextmanager
 def span(name: str) -> Iterator[trace.Span]:
-    """Only an error's kind is recorded, since its message may quote a prompt."""
+    """A span around the block.
+
+    Only an error's kind is recorded, since its message may quote a prompt.
+    """
     own = trace.get_tracer("autohop").start_span(f"autohop.{name}")
     try:
         yield own
@@ -28,7 +31,7 @@ def failed(own: trace.Span) -> None:
 
 
 def under(parent: trace.Span, items: Iterator[T]) -> Iterator[T]:
-    """`parent` is the current span while an item is made, and not while the caller has it."""
+    """Yield the items, with `parent` as the current span only while each is being made."""
     while True:
         with trace.use_span(parent, record_exception=False, set_status_on_exception=False):
             item = next(items, None)

@@ -60,7 +60,10 @@ class Watch:
 
     @contextmanager
     def applied(self) -> Iterator[None]:
-        """It is the `current` one inside, so requests to model servers hang up when it stops."""
+        """Make this the `current` watch inside the block.
+
+        Requests to model servers then hang up when it stops.
+        """
         token = _applied.set(self)
         try:
             yield
@@ -106,7 +109,10 @@ def current() -> Watch:
 
 @atexit.register
 def _let_threads_finish() -> None:
-    """A thread that comes back from a model's engine while Python shuts down would abort it."""
+    """Wait briefly at exit for the threads that were left behind.
+
+    A thread that comes back from a model's engine while Python shuts down would abort it.
+    """
     end = time.monotonic() + _SECONDS_AT_EXIT
     for thread in threading.enumerate():
         if thread.name == _THREAD:

@@ -17,7 +17,10 @@ class LlamaIndexRetriever(Protocol):
 
 
 def search_of(retriever: object) -> Callable[[str], Iterable[Any]] | None:
-    """Both are told how many hits to give when they are made, and not at each search."""
+    """The search of a LangChain or LlamaIndex retriever, or None for any other object.
+
+    It takes no `k`, since both are told how many hits to give when they are made.
+    """
     if isinstance(retriever, LangChainRetriever):
         return lambda query: retriever.invoke(query)
     if isinstance(retriever, LlamaIndexRetriever):
@@ -34,7 +37,7 @@ def passage_of(hit: Any) -> Passage | None:
 
 
 def _passage(text: str, id: str | None, metadata: Mapping[str, Any], score: float) -> Passage:
-    """These are the keys that the two libraries' own file loaders fill in."""
+    """A hit as a passage, by the keys that the two libraries' own file loaders fill in."""
     names = (metadata.get(key) for key in ("source", "file_path", "file_name", "url"))
     page = metadata.get("page_label")
     return Passage(

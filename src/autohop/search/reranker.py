@@ -19,7 +19,7 @@ _NAMING_WEIGHT = 7.0
 
 class Reranker(Protocol):
     def scores(self, query: str, passages: Sequence[Passage]) -> Sequence[float]:
-        """Higher is better."""
+        """A score for each passage. Higher is better."""
 
 
 @dataclass

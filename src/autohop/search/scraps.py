@@ -12,7 +12,10 @@ _HEADER_ROW = re.compile(r"[^;:.\d\n]{1,30}(; [^;:.\d\n]{1,30}){2,}")
 
 
 def is_scrap(passage: Passage) -> bool:
-    """A number by itself under a heading may be that heading's value, and so isn't one."""
+    """Whether a passage says nothing by itself.
+
+    A lone number under a heading may be that heading's value, and so isn't a scrap.
+    """
     text = passage.text
     if len(text) > _LONGEST or not passage.path:
         return False

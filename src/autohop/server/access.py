@@ -94,7 +94,7 @@ class Visible:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        """A corpus file is among them if any of its rows is."""
+        """The documents that are visible. A corpus file is among them if any of its rows is."""
         stored = [] if self.roots == [] else self.index.entries(self.roots or ())
         hidden = set(map(str, self.hidden))
         named = [e for e in stored if e.source not in hidden and self.is_named(e.source)]
@@ -114,7 +114,7 @@ class Visible:
         return self.roots is None or any(map(Path(path).is_relative_to, self.roots))
 
     def passes(self, path: str, own: Mapping[str, Any] | None = None) -> bool:
-        """Whether a file's metadata does, together with a row's `own`."""
+        """Whether a file's metadata, with a row's `own`, passes the key and the filters."""
         if not self.goes_by_metadata:
             return True
         return self._allows({**(own or {}), **self.sources.metadata(path)})

@@ -52,7 +52,10 @@ class StreamOptions(BaseModel):
 
 
 class Chat(Filters):
-    """The last message is the question. System messages and other fields are ignored."""
+    """A chat request, whose last message is the question.
+
+    System messages and other fields are ignored.
+    """
 
     model: str = NAME
     messages: list[ChatMessage] = Field(min_length=1)

@@ -14,12 +14,12 @@ from autohop.server.service import Service
 
 @dataclass(frozen=True)
 class Listing:
-    """`total` counts the documents that match, `counts` all of each kind, and `searched` those
-    that have text.
+    """One page of the list of documents.
 
-    `folders` has the path of each folder, and `absent` those of the `chosen` paths that are gone.
-    Keywords stand in while any passages are `unembedded`. While the server is `reading`, more
-    documents are to come.
+    `total` counts the documents that match, `counts` all of each kind, and `searched` those that
+    have text. `folders` has the path of each folder, and `absent` those of the `chosen` paths that
+    are gone. Keywords stand in while any passages are `unembedded`. While the server is `reading`,
+    more documents are to come.
     """
 
     documents: list[Document]
@@ -37,7 +37,7 @@ class Listing:
 
 @dataclass(frozen=True)
 class Uploaded(Document):
-    """`namesakes` are the folders that have another file of its name."""
+    """A file that was uploaded. `namesakes` are the folders that have another file of its name."""
 
     namesakes: list[str]
 

@@ -14,7 +14,10 @@ _NUMBERED = re.compile(r"\b(?:row|line)s? (\d+)[-\d]*$")
 
 @dataclass(frozen=True)
 class Row:
-    """`number` is its row in the sheet or its line in the file, or else its place in the table."""
+    """A row of a table.
+
+    `number` is its row in the sheet or its line in the file, or else its place in the table.
+    """
 
     number: int
     cells: Sequence[str]

@@ -34,7 +34,10 @@ _HEADERS = {
 
 
 class Policy:
-    """`key` may do everything, and each of the `named` keys what it says."""
+    """The keys, hosts and origins that a server accepts.
+
+    `key` may do everything, and each of the `named` keys what it says.
+    """
 
     def __init__(
         self,

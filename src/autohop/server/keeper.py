@@ -26,7 +26,10 @@ Snapshot = dict[Path, tuple[int, int, int]]
 
 
 class Keeper:
-    """With no `paths`, it follows all the index's sources. `tidy` runs before each pass."""
+    """Follows the files at `paths` in the background, or with none, all the index's sources.
+
+    `tidy` runs before each pass.
+    """
 
     def __init__(
         self,
@@ -90,7 +93,7 @@ class Keeper:
             return self._wanted
 
     def has_finished(self, number: int) -> bool:
-        """Whether that pass has, with the vectors if those were worth waiting for."""
+        """Whether that pass has finished, with the vectors if those were worth waiting for."""
         return self._ready >= number
 
     def wait_a_little(self) -> None:

@@ -17,7 +17,10 @@ _CLEAN_UP_SECONDS = 5
 
 
 def bound(host: str, port: int, policy: Policy) -> socket.socket:
-    """Taken before any model loads, so that a port in use is told at once."""
+    """A socket that listens on the host and port. One that others can reach needs a key.
+
+    It is taken before any model loads, so that a port in use is told at once.
+    """
     try:
         family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
     except (OSError, UnicodeError) as error:
@@ -41,7 +44,10 @@ def url(listener: socket.socket) -> str:
 
 
 def run(app: ASGIApp, listener: socket.socket) -> None:
-    """SIGTERM or Ctrl-C gives the requests that have begun a while to finish. None is logged."""
+    """Serve the application until SIGTERM or Ctrl-C.
+
+    Requests that have begun then get a while to finish. No request is logged.
+    """
     config = uvicorn.Config(
         app,
         log_level="warning",

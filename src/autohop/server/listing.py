@@ -24,7 +24,7 @@ _NO_PROBLEM = (REMOVED, VANISHED, "hidden", "excluded", "not included")
 
 @dataclass(frozen=True)
 class Document(Entry):
-    """`folder` begins with the name of the folder that is served."""
+    """A document in a listing. `folder` begins with the name of the folder that is served."""
 
     uploaded: bool
     folder: str
@@ -47,7 +47,7 @@ class Inventory:
 
     @cached_property
     def indexed(self) -> list[Document]:
-        """Uploads first, and then the rest by path."""
+        """The indexed documents: uploads first, and then the rest by path."""
         documents = map(self.described, self._visible.entries)
         return sorted(documents, key=lambda each: not each.uploaded)
 
@@ -99,7 +99,11 @@ class Inventory:
 
     @cached_property
     def _left_out(self) -> list[tuple[str, str]]:
-        """Whose a file is that is held back is unclear, so only who may see all is told of it."""
+        """The reason and the path of each file that was left out, as far as the caller may know.
+
+        It is unclear who owns a file that is held back, so only a caller who may see all is told of
+        it.
+        """
         visible = self._visible
         sees_all = not (visible.key.is_bound or visible.goes_by_metadata)
         return [

@@ -15,7 +15,7 @@ _GAP = 0.25
 
 
 class Box(NamedTuple):
-    """In shares of the page's width and height, from its top left corner."""
+    """A rectangle, in shares of the page's width and height from its top left corner."""
 
     left: float
     top: float
@@ -39,7 +39,11 @@ def marks(page: Sequence[Word], quote: str) -> list[Box]:
 
 
 def _exact(page: Sequence[str], quote: Sequence[str]) -> list[int]:
-    """By their letters, since a line may end in mid-word. Whole words are taken before parts."""
+    """The places of the page's words that spell the quotation exactly, if any do.
+
+    They are matched by their letters, since a line may end in mid-word. Whole words are taken
+    before parts.
+    """
     starts = [0, *accumulate(map(len, page))]
     letters, wanted, edges = "".join(page), "".join(quote), set(starts)
     places = [at for at in starts if wanted and letters.startswith(wanted, at)]

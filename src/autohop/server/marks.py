@@ -40,8 +40,11 @@ class Hop(BaseModel):
 
 
 class Mark(BaseModel):
-    """A null `answer` says that none was found. A wrong answer's `correction` is the right one,
-    or is empty if the documents have none."""
+    """A person's verdict on an answer.
+
+    A null `answer` says that none was found. A wrong answer's `correction` is the right one, or is
+    empty if the documents have none.
+    """
 
     question: Text
     answer: Words | None
@@ -113,7 +116,10 @@ def marks(service: Service) -> APIRouter:
 
 
 def _questions(entries: dict[str, Any], visible: Visible) -> Iterator[dict[str, Any]]:
-    """Under a filter, only those whose evidence all passes it."""
+    """The marks that have a right answer, as questions for `eval`.
+
+    Under a filter, it gives only those whose evidence all passes it.
+    """
     key, shown = visible.key, {each.source for each in visible.entries}
     is_filtered = visible.filters != Filters()
     usual = _commonest_folder(sorted(shown), visible)

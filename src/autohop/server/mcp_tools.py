@@ -48,7 +48,7 @@ class Brief:
 
 @dataclass(frozen=True)
 class Sources:
-    """`total` counts all that match."""
+    """One page of the documents' paths. `total` counts all that match."""
 
     sources: list[str]
     total: int

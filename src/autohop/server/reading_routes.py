@@ -24,7 +24,11 @@ _BYTES, _JPEG = "application/octet-stream", "image/jpeg"
 
 @dataclass(frozen=True)
 class Shown(Excerpt):
-    """`document_id` is there if the file can be had, and `pages` of it can be had as pictures."""
+    """A passage in its document.
+
+    `document_id` is set if the file can be downloaded, and `pages` counts the pages that can be
+    drawn.
+    """
 
     document_id: str | None
     pages: int

@@ -51,7 +51,7 @@ class Cause:
 
 @dataclass(frozen=True)
 class Failure:
-    """The shape that OpenAI's clients expect, on every route."""
+    """An error, on any route, in the shape that OpenAI's clients expect."""
 
     error: Cause
 
@@ -93,12 +93,15 @@ async def last_of(events: Events) -> Answer:
 
 
 def sse(data: object, event: str | None = None) -> str:
-    """JSON in ASCII has nothing that any client takes for the end of a line."""
+    """One server-sent event. Its JSON is ASCII, so no client finds a line's end inside it."""
     return (f"event: {event}\n" if event else "") + f"data: {json.dumps(data)}\n\n"
 
 
 def streamed(messages: AsyncIterable[str]) -> StreamingResponse:
-    """Once the status has gone out, a failure can only be told in the stream."""
+    """A response that streams the messages.
+
+    A failure ends it with an `error` event, since the status has already gone out.
+    """
 
     async def guarded() -> AsyncIterable[str]:
         try:

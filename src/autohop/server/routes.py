@@ -39,7 +39,11 @@ class Result(Answer):
 
 @dataclass(frozen=True)
 class Health:
-    """`questions` are those running or waiting. While it is `reading`, some files aren't in."""
+    """The server's state.
+
+    `questions` counts those running or waiting. While it is `reading`, some files aren't indexed
+    yet.
+    """
 
     status: str
     version: str
@@ -74,7 +78,7 @@ def asking(service: Service) -> APIRouter:
 
     @router.get("/health")
     async def health() -> Health:
-        """Needs no key."""
+        """Tell whether the server is up, and whether it is still reading files. Needs no key."""
         load = service.questions.load
         return Health("ok", release, True, load, service.documents.keeper.is_reading)
 

@@ -25,7 +25,7 @@ class Missing(AutohopError):
 
 
 class Documents:
-    """With no `paths`, it holds the whole index. The `paths` are read in the background."""
+    """A server's documents: its `paths`, read in the background, or with none the whole index."""
 
     def __init__(
         self, index: Index, paths: Sequence[Path], mode: SearchMode, **globs: list[str] | None

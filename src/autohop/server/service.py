@@ -54,7 +54,7 @@ _Choices: Any = create_model("Choices", __base__=Narrowing, **_PER_REQUEST)
 
 
 class AskRequest(_Choices):
-    """What is left out is as the server was started."""
+    """A question and its options. Any that is left out has the value that the server began with."""
 
     question: Text = Field(examples=["Who insures the firm that maintains our lifts?"])
     history: list[Exchange] = Field([], description="What a follow-up follows, oldest first.")
@@ -63,14 +63,14 @@ class AskRequest(_Choices):
 
 @dataclass(frozen=True)
 class Started:
-    """A question has left the queue. `search` is the mode that it got."""
+    """The event that a question has left the queue. `search` is the mode that it got."""
 
     search: SearchMode
 
 
 @dataclass(frozen=True)
 class Retrying:
-    """A model's server has failed, and is tried again in so many `seconds`."""
+    """The event that a model's server has failed, and is tried again in so many `seconds`."""
 
     cause: str
     seconds: float

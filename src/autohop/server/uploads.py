@@ -23,7 +23,10 @@ _ARRIVING = ".autohop-arriving-"
 
 
 class Uploads:
-    """The folder may hold its owner's files too, so only those in the ledger are ever changed."""
+    """Stores and removes uploaded files.
+
+    The folder may hold its owner's files too, so only those in the ledger are ever changed.
+    """
 
     def __init__(self, index: Index) -> None:
         self._index, self.folder = index, index.uploads

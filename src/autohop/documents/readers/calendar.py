@@ -102,7 +102,10 @@ def _person(address: Any) -> str:
 
 
 def _rule(rule: Any, zone: tzinfo | None) -> str:
-    """Such as "every 2 weeks on Monday until …". Rare parts are given as they are written."""
+    """A rule of recurrence in words, such as "every 2 weeks on Monday until …".
+
+    Rare parts are given as they are written.
+    """
     parts = {key.upper(): values for key, values in rule.items() if key.upper() != "WKST"}
     [frequency], [interval] = parts.pop("FREQ", [""]), parts.pop("INTERVAL", [1])
     period = _PERIODS.get(frequency, frequency.lower().removesuffix("ly"))

@@ -35,7 +35,10 @@ def _plain(text: str) -> str:
 
 
 def _sections(text: str, messages: list[re.Match[str]]) -> Iterator[Section]:
-    """A day's messages share a section while they fit a passage. A long one is under its sender."""
+    """The chat's sections, each with as many of one day's messages as fit a passage.
+
+    A long message has a section of its own, under its sender's name.
+    """
     days = _days({message["day"] for message in messages})
     section, is_open = Section((), 0, messages[0].start()), False
     spans = pairwise([*(message.start() for message in messages), len(text)])

@@ -26,7 +26,10 @@ def workbook(data: bytes) -> Iterator[Block]:
 
 
 def _convert(data: bytes, family: str) -> bytes:
-    """LibreOffice goes by the content. The name decides only for an "xls" that is HTML, say."""
+    """The file in today's Office format, as LibreOffice converts it.
+
+    LibreOffice goes by the content. The name decides only for an "xls" that is HTML, say.
+    """
     kind = f"{family}x"
     if not (program := shutil.which("soffice")):
         raise Unreadable(f"install LibreOffice, with soffice on the PATH, or save it as .{kind}")

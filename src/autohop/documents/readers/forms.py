@@ -70,7 +70,10 @@ def _under(labels: Sequence[Slot], row: Sequence[Slot]) -> Iterator[str]:
 
 
 def _beside(row: Sequence[Slot]) -> Iterator[str]:
-    """A field follows its label. So does a tick box, unless the row ends with a label."""
+    """The texts of a row, with each field joined to its label.
+
+    A field follows its label. So does a tick box, unless the row ends with a label.
+    """
     rest = [slot for slot in row if slot.text or slot.is_bare]
     boxes_lead = bool(rest) and rest[-1].is_label
     while rest:

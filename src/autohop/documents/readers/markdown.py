@@ -45,7 +45,10 @@ def _blanked(match: re.Match[str]) -> str:
 
 
 def _drop_templates(state: StateCore) -> None:
-    """Before links are parsed, since a tag often stands in an address. Code keeps its tags."""
+    """Blank out template tags, except in code.
+
+    It runs before links are parsed, since a tag often stands in an address.
+    """
     for token in state.tokens:
         if token.type in ("inline", "html_block"):
             token.content = _TEMPLATE.sub(_blanked, token.content)
@@ -72,7 +75,7 @@ def read(data: bytes) -> Iterator[Block]:
 
 
 def _fields(fence: str, text: str) -> dict[str, object]:
-    """Empty if it isn't front matter after all, and so has to be read as text."""
+    """The front matter's fields, or none if it isn't front matter and has to be read as text."""
     try:
         fields = tomllib.loads(text) if fence == "+++" else yaml.load(text, yaml.BaseLoader)
     except (yaml.YAMLError, tomllib.TOMLDecodeError):
@@ -188,7 +191,7 @@ def _table_end(markup: str, lines: Sequence[str], line: int) -> int:
 
 
 def _html(source: str, line: int) -> Iterator[Block]:
-    """Each block gets the line where its first word next stands."""
+    """The blocks of a piece of HTML, each with the line where its first word next stands."""
     position = 0
     unindented = re.sub(r"(?m)^[ \t]+", "", source)  # Or its rows would be taken for code.
     for block in from_markup(f"<body>{_PARSER.render(unindented)}"):

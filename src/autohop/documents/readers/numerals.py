@@ -9,7 +9,7 @@ _ROMAN = (
 
 
 def numeral(number: int, style: str) -> str:
-    """`style` is how the first is written: "1", "01", "a", "A", "i" or "I"."""
+    """An item's number in a list whose first is written as `style`: 1, 01, a, A, i or I."""
     if style in ("a", "A") and 0 < number < 4000:
         return chr(ord(style) + (number - 1) % 26) * ((number + 25) // 26)
     if style in ("i", "I") and 0 < number < 4000:

@@ -101,7 +101,10 @@ def chart(space: Element) -> list[list[Row]]:
 
 
 def _points(part: Element) -> dict[int, str]:
-    """Where categories have levels, an outer one holds until the next begins."""
+    """A chart's categories or values as they are shown, by their places.
+
+    Where categories have levels, an outer one holds until the next begins.
+    """
     code = part.findtext(".//{*}formatCode")
     points: dict[int, str] = {}
     for level in part.findall(".//{*}lvl") or [part]:

@@ -119,7 +119,10 @@ def _numbered(text: str) -> str:
 
 
 def _asciidoc_rows(part: re.Match[str], source: str, line: int) -> Iterator[Row]:
-    """Cells may each have a line, so the number of columns says where a row ends."""
+    """The rows of an AsciiDoc table.
+
+    Cells may each have a line, so the number of columns says where a row ends.
+    """
     options, line = (
         part["options"] or "",
         line + part[0].count("\n", 0, part.start("table") - part.start()),

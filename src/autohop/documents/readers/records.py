@@ -34,7 +34,10 @@ class _Number(str):
 
 
 def read(data: bytes, path: Path | None = None) -> Iterator[Block]:
-    """JSON or JSON Lines. Exports often have the other's extension, so the content decides."""
+    """The blocks of JSON or JSON Lines.
+
+    The content decides which it is, since exports often have the other's extension.
+    """
     text = decode(data)
     try:
         whole = _loads(text or "null")
@@ -49,7 +52,7 @@ def read(data: bytes, path: Path | None = None) -> Iterator[Block]:
 
 
 def from_yaml(data: bytes) -> Iterator[Block]:
-    """Values keep their spelling, so that "no" and "1.10" stay what they are."""
+    """The blocks of a YAML file. Values such as "no" and "1.10" keep their spelling."""
     text = decode(data)
     try:
         documents = list(yaml.load_all(text, yaml.BaseLoader))
@@ -74,7 +77,10 @@ def from_xml(data: bytes) -> Iterator[Block]:
 
 
 def _check_growth(value: Any, limit: int) -> None:
-    """An alias repeats its value, so a small file can stand for an endless one."""
+    """Raise `Unreadable` if the value, with its aliases written out, is longer than `limit`.
+
+    An alias repeats its value, so a small file can stand for an endless one.
+    """
     pending = [value]
     while pending and limit > 0:
         value = pending.pop()
@@ -123,7 +129,7 @@ def _value(element: markup.Element, lists: set[tuple[str, str]], depth: int) -> 
 
 
 def _prose(element: markup.Element) -> str:
-    """Only the schema knows what a tag means, so none may join two figures."""
+    """An element's text, with a space wherever only a tag parts two figures."""
     return re.sub(r"(?<=\d)\0+(?=\d)", " ", "\0".join(element.itertext())).replace("\0", "")
 
 
@@ -144,7 +150,7 @@ def _loads(text: str) -> Any:
 
 
 class _Records:
-    """The objects that the same keys lead to are the rows of one table."""
+    """Turns objects into rows. Those that the same keys lead to are the rows of one table."""
 
     def __init__(self) -> None:
         self.frames: dict[tuple[str, ...], Frame] = {}
@@ -152,7 +158,7 @@ class _Records:
     def of(
         self, value: Any, place: str = "", keys: tuple[str, ...] = (), parent: str = ""
     ) -> Iterator[Block]:
-        """An object's own values make one row. Those in its lists follow, under its name."""
+        """One row for an object's own values, and then the rows of its lists, under its name."""
         fields = dict(_fields(value, "", len(keys)))
         lists = {key: each for key, each in fields.items() if isinstance(each, list)}
         cells = {key: each for key, each in fields.items() if isinstance(each, str)}

@@ -61,7 +61,10 @@ def _grids(rows: Sequence[list[Placed]]) -> list[list[Placed]]:
 
 
 def _is_read_by_rows(rows: Sequence[list[Placed]], columns: Sequence[list[Placed]]) -> bool:
-    """Unlike shapes, such as a name and its price, belong together. Failing that, near ones do."""
+    """Whether a grid of shapes is read row by row, and not column by column.
+
+    Shapes that differ, such as a name and its price, belong together. Failing that, near ones do.
+    """
 
     def neighbours(bands: Sequence[list[Placed]], axis: int) -> tuple[float, float]:
         lines = (sorted(band, key=lambda each: each.corner[axis]) for band in bands)

@@ -20,7 +20,10 @@ def time_zone(name: str) -> tzinfo | None:
 
 
 def spelled(moment: object, zone: tzinfo | None = None) -> str:
-    """Such as "Monday 2 March 2026, 14:00 GMT". A time in UTC is given in `zone`."""
+    """A date or time in words, such as "Monday 2 March 2026, 14:00 GMT".
+
+    A time in UTC is given in `zone`.
+    """
     if not isinstance(moment, date):
         return ""
     time = ""

@@ -105,7 +105,10 @@ def read(data: bytes) -> Iterator[Block]:
 
 
 def _could_be_title(line: str) -> bool:
-    """A word or two are a mark such as "Draft", and a date may be only the template's."""
+    """Whether a line could be the document's title.
+
+    A word or two are a mark such as "Draft", and a date may be only the template's.
+    """
     return is_title(line) and len(line.split()) > 2 and INSERT not in line and not find_dates(line)
 
 

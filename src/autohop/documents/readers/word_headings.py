@@ -38,7 +38,7 @@ class _Look:
 
     @property
     def rank(self) -> tuple[int, int, bool]:
-        """Lower for a higher heading: larger, with a shorter number, or in capitals."""
+        """A key that sorts higher headings first: larger, with a shorter number, or in capitals."""
         number = _NUMBER.match(self.text)
         depth = number[0].rstrip(".").count(".") if number else 0
         return -self.size, depth, not (number or self.text.isupper())

@@ -151,7 +151,7 @@ class Rewriter:
         return self._new("p", self._text(f"{INSERT}{len(self._inserts) - 1}"))
 
     def _picture(self, shape: Element) -> None:
-        """A picture is read after its paragraph or table. That of an object is only its preview."""
+        """Put a shape's picture after its paragraph or table, unless it only previews an object."""
         holders = list(shape.iterancestors(f"{self._w}p", f"{self._w}tbl"))
         if not holders or next(shape.iterancestors(f"{self._w}object"), None) is not None:
             return

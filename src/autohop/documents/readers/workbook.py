@@ -45,9 +45,10 @@ _UNCALCULATED = "never calculated"
 
 @dataclass
 class Sheet:
-    """`rows` are those with any text, by their numbers. `gaps` name what was left out.
+    """One sheet of a workbook.
 
-    `unread` has the rows that were left out whole, each with a word for why.
+    `rows` are those with any text, by their numbers. `gaps` name what was left out. `unread` has
+    the rows that were left out whole, each with a word for why.
     """
 
     name: str
@@ -58,7 +59,10 @@ class Sheet:
 
 
 class _Parser(WorkSheetParser):
-    """The public readers give a formula or its value, and merges only with all in memory."""
+    """Streams a sheet's cells with both their formulas and their values.
+
+    openpyxl's public readers give only one of the two, and merges only with all in memory.
+    """
 
     def __init__(self, source: Any) -> None:
         epoch = source.parent.epoch
@@ -190,7 +194,7 @@ def _merge(rows: dict[int, list[Cell]], ranges: Any) -> None:
 
 
 def _qualify(rows: dict[int, list[Cell]], indents: dict[int, tuple[int, float]]) -> None:
-    """Where indented labels repeat, as in a pivot table, each gets those that it is under.
+    """Put the outer labels before indented ones that repeat, as in a pivot table.
 
     `indents` has the column of each row's label, and its indent. A label with no figures is a
     header or a section, which any table may have.
@@ -212,7 +216,10 @@ def _qualify(rows: dict[int, list[Cell]], indents: dict[int, tuple[int, float]])
 
 
 def _hide(sheet: Sheet, parser: Any) -> None:
-    """What a filter or a folded outline hides is still part of the table."""
+    """Take a sheet's hidden rows and columns out, and name them in its gaps.
+
+    What a filter or a folded outline hides is still part of the table.
+    """
 
     def is_hidden(size: dict[str, str]) -> bool:
         return size.get("hidden") in ("1", "true") and size.get("outlineLevel", "0") == "0"

@@ -48,9 +48,10 @@ _SPELLINGS: dict[Mark, re.Pattern[str]] = {
 
 @dataclass(frozen=True, slots=True)
 class Amount:
-    """`readings` has its value with each decimal mark that its digits allow.
+    """A number in a cell, with its unit.
 
-    A code such as 007 has none. `times` is a multiplier such as "k", which they include.
+    `readings` has its value with each decimal mark that its digits allow. A code such as 007 has
+    none. `times` is a multiplier such as "k", which the readings include.
     """
 
     readings: dict[Mark, float]

@@ -92,7 +92,10 @@ def _figures(row: str) -> Iterator[_Figure]:
 
 @dataclass(frozen=True)
 class Scale:
-    """`size` is such as "in millions", and `but` such as "except per share amounts"."""
+    """The scale of a table's figures.
+
+    `size` is such as "in millions", and `but` such as "except per share amounts".
+    """
 
     size: str
     but: str = ""
@@ -108,7 +111,7 @@ class Scale:
         return f"{self.size}, {self.but}" if self._may_except(row) else self.size
 
     def of_figure(self, size: float, row: str, caption: str) -> str:
-        """The same of a row's figure of that size, whatever those beside it have."""
+        """As `of`, but only for the row's figure of that size, whatever those beside it have."""
         own = (each for each in _figures(row) if size in map(abs, each.value.readings.values()))
         fields = ("; ".join([*each.labels, f"{each.column}: {each.text}"]) for each in own)
         return self.of(next(fields, row), caption)
@@ -118,7 +121,10 @@ class Scale:
         return any(each and each <= _nouns(row) for each in map(_nouns, items))
 
     def _holds(self, figure: _Figure, caption: str) -> bool:
-        """A figure has no scale if it has a unit of its own, or is a share, a ratio or a count."""
+        """Whether the scale applies to a figure.
+
+        It doesn't if the figure has a unit of its own, or is a share, a ratio or a count.
+        """
         near = (figure.column, *figure.labels[-1:])
         is_money = bool(re.search(_MONEY, figure.text, re.I))
         has_cents = bool(re.search(r"\.\d\d", figure.text))
@@ -183,7 +189,7 @@ def is_aside(paragraph: str, above: str) -> bool:
 
 def without_scale(text: str) -> str:
     def rest(scale: re.Match[str]) -> str:
-        """A bracket that opened before the scale still has to close."""
+        """What replaces the scale: a closing bracket if one opened before it, or else nothing."""
         return ")" * (scale[0].count(")") > scale[0].count("("))
 
     text = re.sub(r"[,;] \)", ")", one_line(_SCALE.sub(rest, one_line(text))))

@@ -27,7 +27,7 @@ _KINDS = re.compile(
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Cell:
-    """A merged cell is one object that stands in every place that it covers."""
+    """A cell of a table. A merged one is one object that stands in every place that it covers."""
 
     text: str = ""
     is_header: bool = False
@@ -69,7 +69,7 @@ BLANK = Cell()
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """`place` and `line` are those of its paragraph."""
+    """A row of cells. `place` and `line` are those of its paragraph."""
 
     cells: Sequence[Cell]
     place: str = ""

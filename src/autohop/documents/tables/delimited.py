@@ -17,7 +17,7 @@ _DELIMITERS = "\t;,|"
 
 @dataclass(frozen=True)
 class Row:
-    """`number` is the row of a sheet, or the line on which a row of text begins."""
+    """A row's texts. `number` is its row in a sheet, or the line on which it begins in a file."""
 
     number: int
     cells: tuple[str, ...]

@@ -72,7 +72,10 @@ class _Part(NamedTuple):
 
 
 def _parts(rows: list[Row], expected: headers.Expected) -> list[_Part]:
-    """A header holds until another begins, or until it comes again under another title."""
+    """Split a table into parts that each have one header.
+
+    A header holds until another begins, or until it comes again under another title.
+    """
     span = headers.header_rows(rows[: headers.SAMPLE], expected)
     parts = [_Part(rows[: span.start], rows[span.start : span.stop], [])]
     at = span.stop
@@ -129,7 +132,7 @@ def _without_scale(rows: list[Row]) -> tuple[list[Row], Scale | None]:
 
 
 def _tidied(rows: Sequence[Row]) -> list[Row]:
-    """All of one width, without empty rows and columns, and with each sign beside its figure."""
+    """The rows at one width, less empty rows and columns, and with each sign beside its figure."""
     rows = [row for row in rows if any(cell.text for cell in row.cells)]
     used = sorted({i for row in rows for i, cell in enumerate(row.cells) if cell.text})
     columns = ([row.cells[i] if i < len(row.cells) else BLANK for row in rows] for i in used)
@@ -147,7 +150,10 @@ def _tidied(rows: Sequence[Row]) -> list[Row]:
 
 
 def _belong_together(left: Sequence[Cell], right: Sequence[Cell]) -> bool:
-    """One column may hold only the "$" of the next, or the ")" or "%" of the one before."""
+    """Whether two neighbouring columns are really one.
+
+    One column may hold only the "$" of the next, or the ")" or "%" of the one before.
+    """
     has_sign = False
     for a, b in zip(left, right, strict=True):
         if a.text and b.text and a is not b:

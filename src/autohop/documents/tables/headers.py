@@ -187,7 +187,10 @@ def _is_title(row: Row) -> bool:
 
 
 def _stated(rows: Sequence[Row], start: int) -> range:
-    """A lone cell at their top is a caption if it is over a column of row labels as well."""
+    """The rows that the file itself marks as the header.
+
+    A lone cell at their top is a caption if it is over a column of row labels as well.
+    """
     end = len(list(takewhile(lambda row: all(c.is_header for c in row.filled), rows)))
     while end and _is_title(rows[end - 1]) and (end > 1 or rows[0].is_merged(1)):
         end -= 1
@@ -226,7 +229,7 @@ def _is_header(row: Row, body: Sequence[Row], expected: Expected) -> bool:
 
 
 def _is_form(rows: Sequence[Row]) -> bool:
-    """Each label, which is marked or ends in a colon, has its value beside it."""
+    """Whether the rows are a form: labels, marked or ending in a colon, with values beside them."""
     top = rows[0].filled
     are_labels = [cell.is_marked or cell.text.endswith(":") for cell in top]
     is_paired = bool(top) and are_labels == [True, False] * (len(top) // 2)

@@ -36,7 +36,11 @@ def with_labels_marked(rows: list[Row]) -> list[Row]:
 
 
 def names_for(row: Row, columns: Sequence[str], figures: Container[int]) -> Sequence[str]:
-    """A row that begins with words in a column of `figures` is named by them, as a total is."""
+    """The columns' names for one row.
+
+    Words that begin the row in a column of `figures` name the row, as in a total, and so get no
+    column's name.
+    """
     if row.cells[0].text or not columns:
         return columns
     label, *rest = row.filled
@@ -56,7 +60,10 @@ def filled_down(rows: list[Row]) -> list[Row]:
 
 
 def _filled(rows: list[Row], column: int) -> list[Row]:
-    """Nothing if the empty cells may only be unknown: a name comes twice, or few have any below."""
+    """The rows with a column's names repeated in the empty cells below them.
+
+    It gives no rows if those cells may only be unknown: a name comes twice, or few have any below.
+    """
     if rows[0].cells[column].kind not in _LABELS or all(row.cells[column].text for row in rows):
         return []
     filled: list[Row] = []

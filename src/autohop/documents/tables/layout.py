@@ -84,7 +84,7 @@ def _is_remark(numbered: tuple[int, Sequence[Cell]]) -> bool:
 
 
 def _under_titles(cells: Cells) -> Iterator[Cells]:
-    """A title with another header under it begins a table, even with no empty row above it."""
+    """Split the rows at each title with another header under it, even with no empty row above."""
     rows, start = list(cells.items()), 0
     widths = [len(Row(row).filled) for row in cells.values()]
     for at in range(2, len(rows) - 2):
@@ -139,7 +139,7 @@ def _shapes(rows: Sequence[Row]) -> dict[int, str]:
 
 
 def _is_titled(rows: Sequence[Row]) -> bool:
-    """Words alone under a title: nothing shows that the header above is theirs."""
+    """Whether the rows are only words under a title, and so may not belong to the header above."""
     return len(rows[0].filled) == 1 and all(
         cell.kind == "text" for row in rows for cell in row.filled
     )
@@ -154,9 +154,10 @@ def sample(cells: Cells) -> list[Row]:
 
 
 def _side_by_side(cells: Cells) -> Iterator[Cells]:
-    """An empty column parts two tables if the second has its own labels, header and length.
+    """Split the cells into the tables that stand side by side.
 
-    One that repeats the header of the first may be just as long, and a box of figures needs none.
+    An empty column parts two tables if the second has its own labels, header and length. One that
+    repeats the header of the first may be just as long, and a box of figures needs none.
     """
     used = sorted({i for row in cells.values() for i, cell in enumerate(row) if cell.text})
     for edge in (column for column in used[2:-1] if column - 1 not in used):

@@ -70,7 +70,10 @@ def _lines(rows: Sequence[_Row]) -> list[_Line]:
 
 
 def _label_columns(rows: Sequence[_Row]) -> dict[int, int]:
-    """Each with the column of its values. The first pair in them is a field, and no header."""
+    """The columns of labels, each with the column of its values.
+
+    The first pair in them has to be a field, and not a header.
+    """
     found: dict[int, int] = {}
     for left, right in sorted({pair for row in rows for pair in pairwise(row)}, reverse=True):
         pairs = [(row[left], row[right]) for row in rows if (left, right) in pairwise(row)]

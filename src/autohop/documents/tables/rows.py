@@ -32,14 +32,14 @@ Figures = Sequence[float | None]
 
 @dataclass
 class Totals:
-    """`doubts` say what became of the rows that may or may not be totals."""
+    """The rows that are totals. `doubts` say what became of those that may or may not be."""
 
     rows: set[int] = field(default_factory=set)
     doubts: dict[int, str] = field(default_factory=dict)
 
 
 def is_near(amount: float, other: float) -> bool:
-    """Within the cent that rounding may lose."""
+    """Whether two amounts differ by no more than the cent that rounding may lose."""
     return abs(amount - other) < 0.0101
 
 

@@ -73,7 +73,10 @@ def _subtotals(looks: Rows, order: range) -> list[int]:
 
 
 def _with_foot(found: Totals, looks: Rows) -> Totals:
-    """Rows just below the last total may give the count or the extremes, or be anything else."""
+    """The totals, with the rows just below the last if they give a count, an extreme or a mean.
+
+    Any other rows there stay counted, with a doubt.
+    """
     last = max(found.rows, default=0)
     foot = [n for n in range(last + 1, len(looks.rows)) if any(looks.figures[n])]
     above = [looks.figures[n] for n in range(last) if n not in found.rows]

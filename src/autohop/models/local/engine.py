@@ -54,7 +54,10 @@ def _load(load: Callable[..., Any]) -> Any:
 
 
 def _tried(model: Any) -> Any:
-    """CTranslate2 looks for cuBLAS only when it first multiplies."""
+    """The model, after one small call that shows whether it works.
+
+    CTranslate2 looks for cuBLAS only when it first multiplies.
+    """
     if hasattr(model, "translate_batch"):
         model.translate_batch([["</s>"] * 2], beam_size=1, max_decoding_length=1)
     else:

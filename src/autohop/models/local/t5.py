@@ -35,7 +35,7 @@ class T5Model:
         callers: int = 1,
         manifest: Manifest | None = None,
     ) -> None:
-        """The cores are shared out between the `callers` that will use it at once.
+        """Load the model, and share the cores out between the `callers` that will use it at once.
 
         The weights load in the background, since a question begins with a search.
         """
@@ -121,9 +121,10 @@ class T5Model:
 
 
 def _settle(loading: Future[Any]) -> None:
-    """The engine's thread lets go of a callback after it has replied, and needs Python for that.
+    """Wait briefly until the engine has no work left.
 
-    If Python were shutting down by then, the process would abort.
+    Its thread lets go of a callback after it has replied, and needs Python for that. If Python were
+    shutting down by then, the process would abort.
     """
     end = time.monotonic() + _SECONDS_TO_SETTLE
     is_loaded = loading.done() and not loading.exception()

@@ -23,7 +23,10 @@ _beside: set[int] = set()
 
 @contextmanager
 def taking_a_core() -> Iterator[None]:
-    """For this process's other heavy work, which its CPU time can't tell from the engine's."""
+    """Count this thread as taking a core from the engine, inside the block.
+
+    It is for this process's other heavy work, which its CPU time can't tell from the engine's.
+    """
     _beside.add(thread := threading.get_ident())
     try:
         yield
@@ -48,7 +51,7 @@ def _look() -> _Look:
 
 class ThreadLimiter:
     def __init__(self, most: int, callers: int) -> None:
-        """Each of the `callers` has at `most` so many threads."""
+        """Allow each of the `callers` up to `most` threads."""
         self._most, self._callers = most, callers
         self._last, self._free, self._has_yielded = _look(), float(most * callers), False
 
@@ -60,7 +63,10 @@ class ThreadLimiter:
         return max(min(free // self._callers, self._most), 1)
 
     def fit(self) -> None:
-        """To be called on the engine's own thread, since OpenMP keeps a count for each."""
+        """Set OpenMP's number of threads to what is free.
+
+        Call it on the engine's own thread, since OpenMP keeps a count for each.
+        """
         threads = self.threads()
         self._has_yielded |= threads < self._most
         for runtime in runtimes() if self._has_yielded else ():
@@ -69,7 +75,10 @@ class ThreadLimiter:
 
 @cache
 def runtimes() -> list[Any]:
-    """Microsoft's is left out: its count is the whole process's, and the engine doesn't use it."""
+    """The OpenMP runtimes that are loaded.
+
+    Microsoft's is left out: its count is the whole process's, and the engine doesn't use it.
+    """
     from threadpoolctl import ThreadpoolController
 
     return list(ThreadpoolController().select(prefix=["libgomp", "libiomp"]).lib_controllers)

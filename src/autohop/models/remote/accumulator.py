@@ -50,7 +50,10 @@ class ReplyAccumulator:
         return self.visible.add(delta.text)
 
     def _add_call(self, number: int | None, piece: Call) -> None:
-        """Some servers give their calls no number, or all the same one."""
+        """Add a piece to the tool call that it continues, or begin a new call.
+
+        Some servers give their calls no number, or all the same one.
+        """
         begun = self._calls.get(number)
         if begun and piece.name and (number is None or piece.id not in ("", begun.id)):
             self._calls[object()], begun = self._calls.pop(number), None

@@ -130,7 +130,10 @@ class ServerModel:
     def _deltas(
         self, protocol: ChatProtocol, body: Json, timeout: float | None
     ) -> Generator[Delta, None, None]:
-        """The stream is read to its end, or its connection couldn't be used again."""
+        """Send a request, and yield each record of the reply.
+
+        The stream is read to its end, or its connection couldn't be used again.
+        """
         finished = False
         with self._endpoint.post(protocol.path, body, timeout) as response:
             for line in _lines(response.iter_bytes()):
@@ -161,7 +164,10 @@ def _masked(message: Message) -> Message:
 
 
 def _lines(chunks: Iterator[bytes]) -> Iterator[str]:
-    """httpx's own `iter_lines` also breaks at U+2028, which JSON strings may hold."""
+    """Split a stream into lines, at line feeds only.
+
+    httpx's own `iter_lines` also breaks at U+2028, which JSON strings may hold.
+    """
     rest = b""
     for chunk in chunks:
         *lines, rest = (rest + chunk).split(b"\n")

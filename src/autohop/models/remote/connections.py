@@ -18,7 +18,7 @@ QUIET_SECONDS = 30
 
 
 def client(url: httpx.URL, headers: Mapping[str, str]) -> httpx.Client:
-    """This machine is never reached through a proxy."""
+    """An HTTP client for a server. This machine is never reached through a proxy."""
     direct = httpx.HTTPTransport() if url.host in LOOPBACK else None
     try:
         return httpx.Client(headers=headers, transport=direct, event_hooks={"request": [_traced]})
@@ -33,7 +33,10 @@ def _traced(request: httpx.Request) -> None:
 
 
 def _watch_reads(server: str, _: str, details: Mapping[str, Any]) -> None:
-    """httpx can't end a read from another thread, so a new connection's reads are made short."""
+    """Make a new connection read in short turns, so that a stopped question can hang up.
+
+    httpx can't end a read from another thread.
+    """
     stream: Any = details.get("return_value")
     if not isinstance(stream, httpcore.NetworkStream):
         return

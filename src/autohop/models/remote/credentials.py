@@ -191,7 +191,10 @@ def _assigned(text: str) -> Iterator[Span]:
 
 
 def _is_secret(match: re.Match[str], value: str, end: int) -> bool:
-    """The more that a name and its sign look like prose, the less its value may."""
+    """Whether the value that is given to a name is a credential.
+
+    The more the name and its sign look like prose, the more the value has to look like a code.
+    """
     text, name, sign = match.string, match["name"], match["sign"].strip()
     stem = re.split(r"[^\w.-]", text[max(match.start() - 40, 0) : match.start()])[-1]
     is_word = bool(_WORDS.fullmatch(value))

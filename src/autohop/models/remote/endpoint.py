@@ -41,7 +41,7 @@ class Refused(ModelError):
         self.status, self.said = status, said
 
     def __reduce__(self) -> tuple[object, ...]:
-        """So that it can come back from a worker on a cluster."""
+        """Pickle the error with its fields, so that it can come back from a worker on a cluster."""
         return Refused, (str(self), self.status, self.said)
 
 
@@ -62,7 +62,7 @@ class Endpoint:
 
     @cached_property
     def _client(self) -> httpx.Client:
-        """It keeps its connections open from one request to the next."""
+        """The HTTP client, which keeps its connections open from one request to the next."""
         return client(self.url, self.headers)
 
     @contextmanager
@@ -96,7 +96,7 @@ class Endpoint:
             raise ModelError(f"lost the connection to {self}: {cause}") from error
 
     def _send(self, request: httpx.Request) -> httpx.Response:
-        """A server may have closed the connection that was kept open."""
+        """Send a request, and once more if the server had closed the connection kept open."""
         with suppress(httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):
             return self._client.send(request, stream=True)
         return self._client.send(request, stream=True)
@@ -130,7 +130,10 @@ def backoff(attempt: int) -> float:
 
 
 def endpoint(provider: str, base_url: str | None = None) -> Endpoint:
-    """A provider's key goes to its own address or this machine. AUTOHOP_API_KEY goes anywhere."""
+    """A provider's address, with the key to send there.
+
+    A provider's key goes to its own address or this machine. AUTOHOP_API_KEY goes anywhere.
+    """
     url_variable, default, key_variable = _PROVIDERS[provider]
     home = _url(os.environ.get(url_variable) or default, provider)
     url = _url(base_url, provider) if base_url else home
@@ -161,7 +164,10 @@ def _url(address: str, provider: str) -> httpx.URL:
 
 
 def _ollama_address(written: str) -> str:
-    """As Ollama reads OLLAMA_HOST: any part may be left out, and so may IPv6's brackets."""
+    """The full URL for a value of OLLAMA_HOST.
+
+    As in Ollama itself, any part may be left out, and so may IPv6's brackets.
+    """
     written = written.strip().strip("\"'").strip()
     scheme, _, rest = written.partition("://") if "://" in written else ("", "", written)
     place, slash, path = rest.partition("/")

@@ -1,4 +1,4 @@
-"""Claude's thinking is signed together with all that came before it.
+"""Tell which of Claude's thinking can be sent back: it is signed with all that came before it.
 
 It is refused once the tools or an earlier message have changed, as when old passages are cut to
 make room. The turn is still taken without it.

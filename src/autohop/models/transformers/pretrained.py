@@ -42,7 +42,7 @@ def weights(name: str, adapter: Path | None = None, **options: Any) -> Any:
 
 
 def ready(name: str, adapter: Path | None) -> Any:
-    """For answering, on a GPU if there is one."""
+    """The model loaded for answering, on a GPU if there is one."""
     device, dtype = ("cuda", "auto") if torch.cuda.is_available() else ("cpu", torch.float32)
     return weights(name, adapter, dtype=dtype).to(device).eval()
 

@@ -90,7 +90,10 @@ class Base:
         return min(wanted, getattr(self._config, "max_position_embeddings", wanted))
 
     def encode(self, dialogues: Sequence[Dialogue], epoch: int = 0) -> list[Pair]:
-        """An encoder-decoder is shown other passages in each epoch."""
+        """The dialogues as training examples.
+
+        An encoder-decoder gets other passages in each epoch.
+        """
         if not self.is_causal:
             tokenizer, settings = self.tokenizer.backend_tokenizer, self._settings
             tokenizer.no_truncation()

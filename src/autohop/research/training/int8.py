@@ -78,7 +78,10 @@ class _Linear(torch.nn.Linear):
 
 
 def quantise(model: torch.nn.Module) -> None:
-    """The output layer stays as it is, since most of its gradient would be rounded to nothing."""
+    """Turn the model's frozen linear layers into 8-bit ones.
+
+    The output layer stays as it is, since most of its gradient would be rounded to nothing.
+    """
     for name, layer in model.named_modules():
         is_frozen = isinstance(layer, torch.nn.Linear) and not layer.weight.requires_grad
         if is_frozen and layer.bias is None and not name.endswith("lm_head"):

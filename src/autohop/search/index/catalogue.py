@@ -15,7 +15,7 @@ _CANDIDATES = 200
 
 @dataclass(frozen=True)
 class Entry:
-    """`problem` says why some or all of the document is missing."""
+    """One document of the index. `problem` says why some or all of it is missing."""
 
     source: str
     passages: int

@@ -18,9 +18,10 @@ Where = Mapping[str, Any] | Callable[[Mapping[str, Any]], object]
 
 @dataclass(frozen=True)
 class Filters:
-    """A filter that is None sets no limit, and an empty one allows nothing.
+    """The limits on what a caller may see.
 
-    `only` is a further test of a file's path.
+    A filter that is None sets no limit, and an empty one allows nothing. `only` is a further test
+    of a file's path.
     """
 
     roots: Sequence[Path] | None = None
@@ -58,14 +59,17 @@ class Filters:
 
 
 def anywhere(glob: str) -> str:
-    """A relative pattern may begin at any folder."""
+    """The glob as one for absolute paths, in which a relative pattern may begin at any folder."""
     if glob.startswith(("./", "../", "~")):
         return os.path.abspath(os.path.expanduser(glob))  # noqa: PTH100, PTH111
     return glob if glob.startswith("/") else f"**/{glob}"
 
 
 def passes(where: Where | None, metadata: Mapping[str, Any]) -> bool:
-    """With a mapping, each key must be there and share a value. A list holds several."""
+    """Whether the metadata passes `where`.
+
+    With a mapping, each key must be there and share a value. A list holds several.
+    """
     if where is None or callable(where):
         return where is None or bool(where(metadata))
     return all(

@@ -19,7 +19,7 @@ log = logging.getLogger("autohop")
 
 @dataclass
 class Freshness:
-    """`refresh` reads the given sources again, if it can."""
+    """Checks what a search finds against the disk. `refresh` reads sources again, if it can."""
 
     store: Store
     refresh: Callable[[Sequence[Path]], object]
@@ -58,7 +58,10 @@ class Freshness:
         }
 
     def _is_current(self, file: Path, stamp: Stamp) -> bool:
-        """A cluster's file that another machine read, and this one lacks, is for that to check."""
+        """Whether a file's stored text may still be quoted.
+
+        A cluster's file that another machine read, and this one lacks, is that machine's to check.
+        """
         if self.store.is_shared and stamp.host != socket.gethostname() and not _exists(file):
             return True
         # Before version 4, a folder's key files were read with the rest.
@@ -77,7 +80,7 @@ class Freshness:
 
 
 def is_present(path: Path) -> bool:
-    """An empty folder is what a disk leaves behind when it isn't mounted."""
+    """Whether the path exists and isn't an empty folder, which is what an unmounted disk leaves."""
     try:
         with os.scandir(path) as entries:
             return any(entries)
@@ -86,7 +89,7 @@ def is_present(path: Path) -> bool:
 
 
 def _exists(path: Path) -> bool:
-    """Unlike `Path.exists`, it doesn't raise for a folder that may not be entered."""
+    """Whether the path exists. Unlike `Path.exists`, it doesn't raise for a forbidden folder."""
     return os.path.exists(path)  # noqa: PTH110
 
 

@@ -249,7 +249,7 @@ class Index:
         return replace(view, freshness=None)(query, k)
 
     def __call__(self, query: str, k: int) -> list[Passage]:
-        """An index is a retriever."""
+        """The `k` best passages of the whole index, which makes an index a retriever."""
         return self.view()(query, k)
 
     def around(self, passage: Passage, k: int) -> list[Passage]:

@@ -59,7 +59,7 @@ def _strangers(inner: Source, sources: Sources, folders: Mapping[Path, Listing])
 
 
 def _is_there(path: Path, top: Path, names_in: Callable[[Path], Set[str]]) -> bool:
-    """Under that very name, though the disk may ignore case."""
+    """Whether the path exists under that very name, though the disk may ignore case."""
     steps = (each for each in (path, *path.parents) if top in each.parents)
     return path.exists() and all(each.name in names_in(each.parent) for each in steps)
 

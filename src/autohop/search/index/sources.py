@@ -17,7 +17,10 @@ from autohop.errors import AutohopError, UsageError
 
 @dataclass(frozen=True)
 class Source:
-    """A rule that is None is taken from the source that holds this one, if any does."""
+    """A folder or file that was added to the index, with its rules.
+
+    A rule that is None is taken from the source that holds this one, if any does.
+    """
 
     path: Path
     include: list[str] | None = None
@@ -26,7 +29,7 @@ class Source:
 
 
 class Sources:
-    """Where sources lie inside each other, a file belongs to the innermost."""
+    """An index's sources. Where they lie inside each other, a file belongs to the innermost."""
 
     def __init__(self, sources: Iterable[Source]) -> None:
         self._by_path = {str(source.path): source for source in sources}
@@ -105,7 +108,7 @@ class Sources:
         return Counter(top.parts[at:] for top in self._tops for at in range(len(top.parts)))
 
     def listing(self, source: Source) -> Listing:
-        """A file that is named is read whatever the rules say."""
+        """A source's files. A file that is named is read whatever the rules say."""
         root = source.path
         if root.is_file():
             if not is_corpus(root) and root.suffix.lower() not in READERS:
@@ -155,7 +158,10 @@ def selector(
 
 
 def resolved(path: str | PathLike[str]) -> Path:
-    """Unlike `Path.resolve`, it takes a loop of links for a path that doesn't exist."""
+    """The absolute path, with its links followed.
+
+    Unlike `Path.resolve`, it takes a loop of links for a path that doesn't exist.
+    """
     return Path(os.path.realpath(Path(path).expanduser()))
 
 

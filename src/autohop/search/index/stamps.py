@@ -37,7 +37,10 @@ class Stamp:
 
     @staticmethod
     def parse(text: str) -> "Stamp":
-        """Indexes before version 4 had the numbers between colons."""
+        """The stamp that a stored text stands for.
+
+        Indexes before version 4 had the numbers between colons.
+        """
         if text.startswith("{"):
             return Stamp(**json.loads(text))
         numbers = [int(each) for each in text.split(":")[:3] if each.lstrip("-").isdigit()]

@@ -23,7 +23,10 @@ class SourceStatus:
 
 @dataclass(frozen=True)
 class Status:
-    """`skipped` files gave no text and `incomplete` ones gave some. Each has its cause."""
+    """A summary of an index.
+
+    `skipped` files gave no text and `incomplete` ones gave some. Each has its cause.
+    """
 
     embedder: str | None
     passages: int

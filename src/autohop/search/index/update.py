@@ -170,7 +170,10 @@ def _tell_skipped(paths: Sequence[str], cause: str) -> None:
 def _update_documents(
     store: Store, old: Mapping[Path, str | None], sources: Sources, ray: str | None
 ) -> Counter[str]:
-    """A file with a problem is read again when it changes, or when Tesseract or the like comes."""
+    """Read and store the files that have changed, and count what became of each.
+
+    A file with a problem is read again when it changes, or when Tesseract or the like comes.
+    """
     tally: Counter[str] = Counter()
     abilities, skipped = formats.abilities(), store.problems(skipped=True)
     stale: dict[Path, Stamp] = {}

@@ -184,7 +184,10 @@ class View:
         return vector
 
     def _passages(self, rows: Sequence[int]) -> dict[int, Passage]:
-        """The caller's metadata wins over a corpus row's own, which can't grant itself rights."""
+        """The passages in these rows, with their source's metadata and their full paths.
+
+        The caller's metadata wins over a corpus row's own, which can't grant itself rights.
+        """
         sources = Sources(self.store.sources())
         given, prefix = cache(sources.metadata), cache(sources.prefix)
         return {

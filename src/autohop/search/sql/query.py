@@ -30,7 +30,10 @@ _AFTER_ORDER = (TokenType.LIMIT, TokenType.ROWS, TokenType.RANGE, TokenType.SEMI
 
 @dataclass(frozen=True)
 class Use:
-    """A query computes with a column's values. If it `selects` by them, they decide its rows."""
+    """One way in which a query computes with a column's values.
+
+    If it `selects` by them, they decide its rows.
+    """
 
     table: str
     column: Column
@@ -159,7 +162,10 @@ class Query:
             self.uses.append(Use(table, column, selects, is_summed, is_ranked))
 
     def _check_parts_of_dates(self) -> None:
-        """SQLite finds no text equal to a number, so strftime('%Y', Day) = 2024 finds nothing."""
+        """Raise an error if the query compares a part of a date with a number.
+
+        SQLite finds no text equal to a number, so strftime('%Y', Day) = 2024 finds nothing.
+        """
         for part in self._tree.find_all(exp.TimeToStr, exp.Substring):
             is_compared = isinstance(part.parent, _MATCHES + _RANGES)
             if (

@@ -69,7 +69,10 @@ class Scope:
 
 
 class Store(Protocol):
-    """A passage is known by its row, and a document's rows rise in the order of its text."""
+    """Keeps an index's sources, documents, passages and vectors.
+
+    A passage is known by its row, and a document's rows rise in the order of its text.
+    """
 
     is_shared: bool
     """Whether machines that don't have the documents search it too."""
@@ -93,7 +96,7 @@ class Store(Protocol):
     def embedder(self) -> str | None: ...
 
     def set_embedder(self, name: str) -> None:
-        """No passage has a vector after that."""
+        """Record a new embedder. No passage has a vector after that."""
 
     def sources(self, with_metadata: bool = False) -> list[Source]: ...
 
@@ -107,7 +110,7 @@ class Store(Protocol):
         """Delete the sources and documents at or below `roots`, and count the documents."""
 
     def stamps(self) -> dict[str, str]:
-        """By path. A document's stamp is empty until its last passage is in."""
+        """Each document's stamp, by path. It is empty until the document's last passage is in."""
 
     def stamps_of(self, paths: Collection[str]) -> dict[str, str]: ...
 
@@ -154,7 +157,7 @@ class Store(Protocol):
     def unembedded(self, after: int, limit: int) -> list[int]: ...
 
     def vector_size(self) -> int | None:
-        """Of the vectors that it holds, if any."""
+        """The length of the vectors that it holds, or None if it has none."""
 
     def add_vectors(self, passages: Mapping[int, Passage], vectors: Vectors) -> None: ...
 

@@ -20,7 +20,7 @@ class Body:
 
 @dataclass(frozen=True)
 class Attachment:
-    """`suffix` tells its format, and `id` is how a body refers to it."""
+    """An attached file. `suffix` tells its format, and `id` is how a body refers to it."""
 
     name: str
     suffix: str
@@ -31,7 +31,7 @@ class Attachment:
 
 @dataclass(frozen=True)
 class Message:
-    """`name` is the one under which it is attached to another."""
+    """An e-mail message. `name` is the one under which it is attached to another."""
 
     subject: str
     fields: Mapping[str, str]

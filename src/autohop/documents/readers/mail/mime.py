@@ -79,7 +79,7 @@ def message(data: bytes) -> Iterator[Block]:
 
 
 def apple_message(data: bytes) -> Iterator[Block]:
-    """Apple Mail writes the message's length before it, and its own settings after it."""
+    """The blocks of an .emlx file, which has the message between its length and Mail's settings."""
     length, _, rest = data.partition(b"\n")
     return message(rest[: int(length)])
 
@@ -117,7 +117,7 @@ def _file_name(address: str) -> str:
 
 
 def _tidied(data: bytes) -> bytes:
-    """With plain line ends, and without the spaces with which servers may pad lines."""
+    """The bytes with plain line ends, and without the spaces with which servers may pad lines."""
     return re.sub(rb"(?<![ \t])[ \t]*(?:\r\n?|\n)", b"\n", data).removeprefix(b"\xef\xbb\xbf")
 
 
@@ -165,7 +165,7 @@ def _message(mail: _Part, depth: int, name: str = "") -> Message:
 
 
 def _suffix(part: _Part) -> str:
-    """That of its name, or failing that the one that its type has."""
+    """The suffix that tells a part's format: that of its name, or else that of its type."""
     kind, named = part.get_content_type(), PurePath(part.name).suffix.lower()
     if kind != _ATTACHED and named in formats.READERS:
         return named

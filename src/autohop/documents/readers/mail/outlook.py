@@ -180,7 +180,10 @@ def _envelope(item: _Properties) -> dict[str, str]:
 
 
 def _times(item: _Properties) -> dict[str, str]:
-    """Times are stored in UTC, and a whole day as the moment when it begins somewhere."""
+    """An item's dates and times in words, by their labels.
+
+    Times are stored in UTC, and a whole day as the moment when it begins somewhere.
+    """
 
     def day(id: int, later: int = 0) -> str:
         moment = item.time(id)

@@ -31,7 +31,7 @@ def blocks(region: Sequence[Piece]) -> Iterator[tuple[int, Sequence[Piece]]]:
 
 
 def _extent(region: Sequence[Piece], done: int, at: int) -> tuple[int, int]:
-    """From where the pieces are left of the one `at`, and up to where they are right of those."""
+    """The start and end of two blocks side by side, of which the right one begins at `at`."""
     x = region[at].box.left
     left = list(takewhile(lambda piece: piece.box.right <= x, reversed(region[done:at])))
     edge = max(piece.box.right for piece in left)

@@ -23,9 +23,10 @@ Point = tuple[float, float]
 
 @dataclass
 class Drawing:
-    """`rules` and `shading`, the edges of shaded areas, each have no width or no height.
+    """The lines, shapes and pictures on a page.
 
-    `squares` are small and outlined, and `marks` are any other small shapes.
+    `rules` and `shading`, the edges of shaded areas, each have no width or no height. `squares` are
+    small and outlined, and `marks` are any other small shapes.
     """
 
     rules: list[Box] = field(default_factory=list)

@@ -96,7 +96,7 @@ def _rows(table: PageTable, text: str, speller: Speller, place: str) -> list[Row
 
 
 def _dated(rows: list[Row]) -> list[Row]:
-    """A statement prints a day's date once. Each of that day's entries gets it."""
+    """The rows, with a date on each entry where a statement prints a day's date only once."""
     entries = [at for at, row in enumerate(rows) if any(c.kind == "number" for c in row.cells[2:])]
     firsts = [rows[at].cells[0] for at in entries if rows[at].cells[0].text]
     if len(firsts) == len(entries) or not all(map(_is_day, firsts)):

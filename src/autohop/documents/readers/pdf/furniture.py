@@ -25,7 +25,7 @@ _AHEAD = 5
 
 @dataclass
 class Page:
-    """`running` is the text of the heads and feet that were taken out of its `lines`."""
+    """What is on one page. `running` has the heads and feet that were taken out of its `lines`."""
 
     box: Box
     lines: list[list[Word]] = field(default_factory=list)

@@ -67,7 +67,7 @@ def direction(text: pdfium.PdfTextPage) -> int:
 
 
 def lines(text: pdfium.PdfTextPage, quarters: int, rules: Sequence[Box]) -> list[list[Word]]:
-    """In the order in which they are drawn, and without what one of `rules` strikes out."""
+    """A page's lines of words in the order of drawing, less what one of `rules` strikes out."""
     found: list[list[_Letter]] = []
     last: _Letter | None = None
     for letter in _unstruck(list(_letters(text, quarters)), rules):
@@ -127,7 +127,10 @@ def _place_in(host: list[_Letter], run: list[_Letter]) -> int | None:
 
 
 def _type(text: Any, index: int, quarters: int) -> _Type:
-    """Many programs set all type in one size, and then scale it."""
+    """A letter's size, baseline, font and direction.
+
+    The size includes any scaling, since many programs set all type in one size and then scale it.
+    """
     x, y, name = ctypes.c_double(), ctypes.c_double(), _Name()
     calls.char_matrix(text, index, byref(matrix := raw.FS_MATRIX()))
     calls.char_origin(text, index, byref(x), byref(y))
@@ -167,7 +170,10 @@ def _letters(text: pdfium.PdfTextPage, quarters: int) -> Iterator[_Letter]:
 
 
 def _unstruck(letters: list[_Letter], rules: Sequence[Box]) -> list[_Letter]:
-    """A rule strikes out the letters that it runs through, if it is hardly longer than they."""
+    """The letters that aren't struck out.
+
+    A rule strikes out the letters that it runs through, if it is hardly longer than they.
+    """
     if not (level := [rule for rule in rules if rule.top == rule.bottom]):
         return letters
     by_height: dict[int, list[_Letter]] = defaultdict(list)
@@ -267,7 +273,10 @@ def _marked(letters: Sequence[_Letter]) -> str:
 
 
 def _in_reading_order(line: list[_Letter]) -> list[_Letter]:
-    """Arabic and Hebrew are stored in any order, so only where a letter stands can be trusted."""
+    """A line's letters in the order in which they are read.
+
+    Arabic and Hebrew are stored in any order, so only where a letter stands can be trusted.
+    """
     text = "".join([letter.text for letter in line])
     if not RIGHT_TO_LEFT.search(text) or line[0].type.quarters:
         return line
@@ -294,7 +303,10 @@ def _in_reading_order(line: list[_Letter]) -> list[_Letter]:
 
 
 def _glyphs(line: Sequence[_Letter]) -> list[_Letter]:
-    """From left to right. A ligature's letters share a box, and a vowel sign joins its letter."""
+    """A line's glyphs from left to right.
+
+    A ligature's letters share a box, and a vowel sign joins its letter.
+    """
     marks = [letter for letter in line if unicodedata.combining(letter.text)]
     bases = [letter for letter in line if letter not in marks] or [marks.pop()]
     pairs = [(a, b) for a, b in pairwise(bases) if RIGHT_TO_LEFT.match(a.text) and a.box != b.box]

@@ -17,7 +17,10 @@ _LOOSE = re.compile(rf"^({SIGN}) (?=[-−(.]?\d)|(?<=[\d)]) (?=[%)]+$)")
 
 @dataclass(frozen=True, eq=False)
 class PageTable:
-    """`is_drawn` says that its cells have borders, and `is_form` that they make no columns."""
+    """A table on a PDF's page: its words, its rows of cells and where its columns lie.
+
+    `is_drawn` says that its cells have borders, and `is_form` that they make no columns.
+    """
 
     words: Sequence[Word]
     rows: list[list[Cell]]

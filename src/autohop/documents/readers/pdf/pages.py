@@ -75,7 +75,10 @@ def _each(document: pdfium.PdfDocument, faults: dict[str, list[int]]) -> Iterato
 
 @contextmanager
 def _uncollected() -> Iterator[None]:
-    """A page's letters would set off the garbage collector, which then walks all earlier pages."""
+    """Turn the garbage collector off inside the block.
+
+    A page's letters would set it off, and it would then walk all the earlier pages.
+    """
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -105,7 +108,10 @@ def _why_scanned(typed: Page, drawn: Drawing) -> str:
 
 
 def _is_gibberish(text: str) -> bool:
-    """A font with a wrong map gives characters that don't exist, or mostly rare letters."""
+    """Whether a text looks as if its font has a wrong map.
+
+    Such a font gives characters that don't exist, or mostly rare letters.
+    """
     signs = Counter("".join(text.lower().split()))
     strange = sum(n for s, n in signs.items() if unicodedata.category(s)[0] == "C" or s == "\ufffd")
     latin, common = (sum(signs[each] for each in some) for some in (ascii_lowercase, "aeinost"))
@@ -119,7 +125,7 @@ def _recognised(page: pdfium.PdfPage, why: str) -> Page:
 
 
 def _pages(numbers: list[int]) -> str:
-    """Such as "pages 1-3, 7"."""
+    """The page numbers as a phrase, such as "pages 1-3, 7"."""
     firsts = sorted(set(numbers) - {n + 1 for n in numbers})
     lasts = sorted(set(numbers) - {n - 1 for n in numbers})
     runs = (f"{a}-{b}" if a < b else str(a) for a, b in zip(firsts, lasts, strict=True))

@@ -70,7 +70,7 @@ def _joined(level: Sequence[Box]) -> Iterator[Box]:
 
 
 def _edge(rule: Box) -> dict[str, Any]:
-    """pdfplumber counts downwards, so its top is the bottom here."""
+    """A rule as an edge for pdfplumber, which counts downwards, so its top is the bottom here."""
     left, low, right, high = rule
     orientation = "h" if low == high else "v"
     return {"x0": left, "x1": right, "top": low, "bottom": high, "orientation": orientation}

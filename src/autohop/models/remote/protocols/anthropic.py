@@ -8,7 +8,7 @@ from autohop.models.remote.protocols.protocol import Delta, Json
 
 
 class Anthropic:
-    """The system prompt, and the chat so far, are marked for its cache."""
+    """Speaks the Messages API. The system prompt and the chat so far are marked for its cache."""
 
     path = "/v1/messages"
     dispensable = ("temperature",)
@@ -58,7 +58,10 @@ class Anthropic:
 
 
 def _blocks(message: Message) -> Iterator[Json]:
-    """A turn of the model's goes back block for block, in its own order. Blank text is refused."""
+    """A message's content blocks, less blank text, which the server refuses.
+
+    A turn of the model's goes back block for block, in its own order.
+    """
     text: list[Json] = [{"type": "text", "text": message.content}] if message.content else []
     if isinstance(message, ToolResult):
         yield {"type": "tool_result", "tool_use_id": message.call.id, "content": text}

@@ -90,7 +90,10 @@ def _message(message: Message) -> Json:
 
 
 def _call(call: Call) -> Json:
-    """Servers refuse a chat with arguments that aren't JSON, even if their own model wrote them."""
+    """A tool call as the server takes it, with arguments that are always valid JSON.
+
+    Servers refuse any others, even if their own model wrote them.
+    """
     arguments = json.dumps(call.fields, ensure_ascii=False)
     return {
         "id": call.id,

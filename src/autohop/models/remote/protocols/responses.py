@@ -10,7 +10,10 @@ _FEWEST_TOKENS = 16
 
 
 class Responses:
-    """Nothing is stored on the server, so the reasoning goes there and back encrypted."""
+    """Speaks the Responses API.
+
+    Nothing is stored on the server, so the reasoning goes there and back encrypted.
+    """
 
     path = "/responses"
     dispensable = ("temperature", "include")

@@ -29,7 +29,7 @@ _BULK_BYTES = 9 * 2**20
 
 
 class _Patient(Transport):
-    """The client would try a busy cluster again at once."""
+    """A transport that waits before it tries a busy cluster again, as the client's own doesn't."""
 
     def perform_request(self, *args: Any, **kwargs: Any) -> Any:
         for attempt in range(RETRIES):
@@ -90,7 +90,10 @@ class Connection:
             raise StoreError(f"{self}: {one_line(str(error))[:400]}") from error
 
     def search(self, index: str, query: Json, **body: Any) -> Json:
-        """All shards or none. Their word counts are pooled, so that their scores compare."""
+        """Search an index, and fail unless all its shards answer.
+
+        Their word counts are pooled, so that their scores compare.
+        """
         with self.named_errors():
             found: Json = self.client.search(
                 index=index,
@@ -122,7 +125,10 @@ class Connection:
             composite["after"] = found["after_key"]
 
     def write(self, index: str, actions: Iterable[Json]) -> None:
-        """A bulk request succeeds though its items fail, so each is checked."""
+        """Send actions in bulk, and raise if any is refused.
+
+        A bulk request succeeds though its items fail, so each is checked.
+        """
         if not (actions := list(actions)):
             return
         with self.named_errors():

@@ -38,7 +38,10 @@ _ANALYSIS = {
 
 
 def _counted(times: int, *also: str) -> Json:
-    """A field's weight in BM25 is how often its words are copied into the one that is searched."""
+    """The mapping of a field whose words count so many `times` in BM25.
+
+    They are copied that often into the field that is searched.
+    """
     return {"type": "text", "index": False, "copy_to": ["words"] * times + list(also)}
 
 
@@ -62,7 +65,7 @@ def catalog_of(connection: Connection) -> str:
 
 
 def exists(connection: Connection) -> bool:
-    """The catalog is made last."""
+    """Whether the index has been made in full, up to its catalog, which is made last."""
     return all(_version(connection, index) for index in (connection.name, catalog_of(connection)))
 
 
@@ -115,7 +118,7 @@ def having(*conditions: Json, but: Sequence[Json] = (), **values: object) -> Jso
 
 
 def below(field: str, roots: Sequence[Path]) -> Json:
-    """`field` is one of `roots` or lies below one. No roots means anywhere."""
+    """A query for where `field` is one of `roots` or lies below one. No roots means anywhere."""
     if not roots:
         return {"match_all": {}}
     folders = [{"prefix": {field: str(root).rstrip(os.sep) + os.sep}} for root in roots]

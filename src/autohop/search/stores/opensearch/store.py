@@ -37,7 +37,10 @@ _RESCORED = 200
 
 
 class OpenSearchStore:
-    """Writes wait in a batch until it is full, or until the thread that made them reads."""
+    """A `Store` on a cluster.
+
+    Writes wait in a batch until it is full, or until the thread that made them reads.
+    """
 
     is_shared = True
 
@@ -79,7 +82,10 @@ class OpenSearchStore:
         return self.setting("embedder")
 
     def set_embedder(self, name: str) -> None:
-        """Each vector says who made it, so the old ones only stop counting. With none, for good."""
+        """Record the embedder, so that the vectors of any other stop counting.
+
+        Each vector says who made it. With "none", they all stop counting for good.
+        """
         if name == "none":
             embedded = {"exists": {"field": "embedder"}}
             self._connection.change_all(self._passages, embedded, "ctx._source.embedder = null")
@@ -133,7 +139,7 @@ class OpenSearchStore:
         return self._long_field(path, "text")[start:end]
 
     def holds(self, path: Path, text: str, passages: Sequence[Passage]) -> bool:
-        """As of the writer's call to `stamps`."""
+        """Whether the document was stored just so when the writer called `stamps`."""
         return self._contents.get(str(path)) == content_of(text, passages)
 
     def delete_document(self, path: Path) -> None:
@@ -220,7 +226,7 @@ class OpenSearchStore:
         self._connection.change_all(self._passages, having(live=False))
 
     def refresh_caches(self) -> None:
-        """The server keeps its own."""
+        """Do nothing, since the server keeps its own caches."""
 
     def bm25(
         self, terms: Sequence[str], limit: int, scope: Scope, by_name: bool = False
@@ -260,7 +266,10 @@ class OpenSearchStore:
         )
 
     def _sources(self, field: str, **values: Any) -> Iterator[Json]:
-        """Such fields are kept as JSON text, since an update would merge two objects."""
+        """The sources' records, with `field` parsed.
+
+        Such fields are kept as JSON text, since an update would merge two objects.
+        """
         for record in self._records("source", [field], **values):
             yield record | {field: json.loads(record.get(field, "{}"))}
 
@@ -284,7 +293,7 @@ class OpenSearchStore:
     def _matches(
         self, terms: Sequence[str], field: str, limit: int, where: Json, fields: list[str]
     ) -> list[Json]:
-        """A query of over a thousand terms would be refused."""
+        """The best hits for any of the first thousand terms. A query of more would be refused."""
         wanted = [{"match_phrase": {field: term}} for term in terms[:1000]]
         query = {"bool": {"should": wanted, "minimum_should_match": 1, "filter": where}}
         return self._hits(query, limit, fields, sort=["_score", "id", "source"]) if terms else []

@@ -60,7 +60,7 @@ class Database:
                 self._local.role = "reader"
 
     def query(self, sql: str, *values: object) -> list[Any]:
-        """In this thread's transaction, if it has one."""
+        """The rows of a statement, which runs in this thread's transaction if it has one."""
         db, lock = self._sides[getattr(self._local, "role", "reader")]
         with lock, self._named_errors():
             return db.execute(sql, values).fetchall()

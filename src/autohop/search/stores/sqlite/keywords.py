@@ -19,7 +19,7 @@ _SPELLING = 2
 
 
 class Keywords:
-    """Its methods are called inside a transaction on `db`."""
+    """Opens and updates the cache of keywords. Call its methods inside a transaction on `db`."""
 
     def __init__(self, db: sqlite3.Connection, folder: Path) -> None:
         self._db, self._keywords = db, folder / "keywords-1"
@@ -55,7 +55,10 @@ class Keywords:
         shutil.rmtree(self._keywords, ignore_errors=True)
 
     def _versions(self) -> dict[str, str]:
-        """A document that is removed and added again has its old stamp, but other rows."""
+        """For each document, a text that changes whenever its cached keywords have to.
+
+        A document that is removed and added again has its old stamp, but other rows.
+        """
         end = "(SELECT {}(row) FROM passages WHERE source = documents.path)"
         version = f"json_array({_SPELLING}, stamp, {end.format('min')}, {end.format('max')})"
         return dict(self._db.execute(f"SELECT path, {version} FROM documents"))

@@ -13,7 +13,10 @@ def unpacked(blobs: Sequence[bytes]) -> Vectors:
 
 class Matrix:
     def __init__(self, rows: Sequence[int], blocks: Iterable[Sequence[bytes]]) -> None:
-        """The blocks hold the rows' unit vectors, as float16. Ties go to the row that is first."""
+        """Hold the rows' unit vectors, which the blocks have as float16.
+
+        In a search, ties go to the row that is first.
+        """
         self._rows = np.array(rows, np.int64)
         self._vectors, at = np.empty((0, 0), np.float32), 0
         for block in map(unpacked, filter(None, blocks)):

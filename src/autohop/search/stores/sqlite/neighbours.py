@@ -44,7 +44,7 @@ class _Part(NamedTuple):
 
 
 class Neighbours:
-    """Its methods are called inside a transaction on `db`."""
+    """Finds the vectors nearest to a query's. Call its methods inside a transaction on `db`."""
 
     def __init__(self, db: sqlite3.Connection, folder: Path) -> None:
         self._db, self._folder = db, folder / "vectors-1"
@@ -65,12 +65,15 @@ class Neighbours:
         return self._matrix(scope, 0).nearest(vector, limit)
 
     def next_id(self) -> int:
-        """SQLite would give out a deleted vector's again, which the shortlist may still hold."""
+        """The id for a new vector.
+
+        SQLite would give out a deleted vector's again, which the shortlist may still hold.
+        """
         [(highest,)] = self._db.execute("SELECT coalesce(max(rowid), 0) FROM vectors")
         return int(max([highest, *(part.last for part in self._parts())])) + 1
 
     def drop_worn_parts(self) -> None:
-        """Those from the first damaged one on, or all if many of their vectors are gone."""
+        """Drop the parts from the first damaged one on, or all if many vectors are gone."""
         if HAS_FAISS and (parts := self._parts()):
             is_worn = self._count() < max(_LIVE * sum(part.size for part in parts), LARGE)
             if len(kept := [] if is_worn else parts[: len(self._read(parts).parts)]) < len(parts):

@@ -72,7 +72,10 @@ class Postings:
         writer.wait_merging_threads()
 
     def bm25(self, terms: Iterable[str], limit: int) -> dict[int, float] | None:
-        """None if it turns out to be damaged. It is then deleted, for the next writer to make."""
+        """The best rows for any of `terms`, with their scores, or None if the cache is damaged.
+
+        It is then deleted, for the next writer to make.
+        """
         phrases = filter(None, map(_ANALYZER.analyze, terms))
         query = tantivy.Query.boolean_query([(tantivy.Occur.Should, _query(p)) for p in phrases])
         with _faults():
@@ -83,7 +86,7 @@ class Postings:
 
 
 def opened(folder: Path, versions: Mapping[str, str]) -> Postings | None:
-    """None if the cache is behind or can't be read, since FTS5 has the same words."""
+    """The cache, or None if it is behind or can't be read. FTS5 has the same words."""
     with _faults():
         if (postings := Postings(folder)).versions == versions:
             return postings
@@ -91,7 +94,7 @@ def opened(folder: Path, versions: Mapping[str, str]) -> Postings | None:
 
 
 def refresh(folder: Path, versions: Mapping[str, str], rows: Rows) -> None:
-    """A cache that can't be brought up to date is made anew."""
+    """Bring the cache up to date, or make it anew if that fails."""
     for _ in range(2):
         with _faults() as faults:
             folder.mkdir(0o700, exist_ok=True)

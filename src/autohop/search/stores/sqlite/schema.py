@@ -76,7 +76,7 @@ def version(db: sqlite3.Connection) -> int:
 
 
 def _statements(script: str) -> Iterator[str]:
-    """`executescript` would end the transaction."""
+    """Split a script into statements, since `executescript` would end the transaction."""
     statement = ""
     for line in script.splitlines(keepends=True):
         if sqlite3.complete_statement(statement := statement + line):

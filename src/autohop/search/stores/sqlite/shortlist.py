@@ -21,7 +21,7 @@ from autohop.search.stores.sqlite.matrix import unpacked
 
 class Shortlist:
     def __init__(self, files: Sequence[Path]) -> None:
-        """It takes the files up to the first that can't be read."""
+        """Open the files, up to the first that can't be read."""
         self.parts: list[Any] = []
         with suppress(MemoryError, OSError, RuntimeError, ValueError):
             for file in files:
@@ -53,7 +53,10 @@ def write(folder: Path, earlier: Path | None, vectors: Sequence[tuple[int, bytes
 
 
 def _mapped(file: Path) -> Any:
-    """NumPy opens the file, since faiss can't open every path on Windows."""
+    """The faiss index in a file, memory-mapped.
+
+    NumPy opens the file, since faiss can't open every path on Windows.
+    """
     data = np.memmap(file, np.uint8, "r")
     library: Any = faiss
     part = library.read_index(library.ZeroCopyIOReader(library.swig_ptr(data), len(data)))

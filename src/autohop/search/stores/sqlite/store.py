@@ -65,11 +65,11 @@ class SqliteStore:
             lock.release()
 
     def reading(self) -> AbstractContextManager[None]:
-        """Everything inside sees one state of the index."""
+        """A transaction in which everything sees one state of the index."""
         return self._db.transaction("reader", "DEFERRED")
 
     def writing(self) -> AbstractContextManager[None]:
-        """Everything inside is stored whole or not at all."""
+        """A transaction that is stored whole or not at all."""
         return self._db.transaction("writer", "IMMEDIATE")
 
     def setting(self, key: str) -> str | None:
@@ -203,7 +203,7 @@ class SqliteStore:
         return [row for (row,) in self._query(sql, path, id, *values)]
 
     def labels(self, within: Sequence[Path]) -> list[tuple[int, str, str]]:
-        """Each passage is its own label."""
+        """Each passage's row, file and metadata. Here each passage is its own label."""
         where, values = below("source", within)
         return self._query(f"SELECT row, source, metadata FROM passages WHERE {where}", *values)
 
@@ -294,7 +294,7 @@ class SqliteStore:
                     self._query("DELETE FROM settings WHERE key = ?", _LEFTOVERS)
 
     def _refresh_shortlist(self) -> None:
-        """A block at a time, so that another writer never waits long."""
+        """Move loose vectors into the shortlist a block at a time, so that no writer waits long."""
         is_behind = True
         while is_behind:
             with self.writing():
@@ -311,7 +311,10 @@ class SqliteStore:
     def bm25(
         self, terms: Sequence[str], limit: int, scope: Scope, by_name: bool = False
     ) -> dict[int, float]:
-        """Quoting keeps FTS5 from reading the terms as operators."""
+        """The best rows for any of `terms`, with their scores.
+
+        Quoting keeps FTS5 from reading the terms as operators.
+        """
         is_plain = scope == Scope(scope.roots) and not by_name
         postings = self._keywords.postings(scope.roots) if is_plain else None
         if postings and (quick := postings.bm25(terms, limit)) is not None:
