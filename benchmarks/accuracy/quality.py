@@ -36,9 +36,9 @@ SETS = {
 CLOSE_UP = ("hotpotqa", "2wiki")
 MULTI_HOP = (*CLOSE_UP, "musique")
 WITH_PASSAGES = (*MULTI_HOP, "nq", "popqa")
-EVERYWHERE = ("closed-book", "single", "autohop")
-FEW = 40
+ONE_SEARCH = "one search"
 VARIATIONS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
+    ONE_SEARCH: ({}, {"max_searches": 1}),
     "fallback on": ({}, {"recall": True}),
     "dense": ({"mode": "dense"}, {}),
     "top 1": ({}, {"top_k": 1}),
@@ -124,20 +124,21 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data")
 parser.add_argument("out")
 parser.add_argument("--model", help="as for autohop eval")
-parser.add_argument("--limit", type=int, default=80, help="questions a set, for the main methods")
+parser.add_argument("--limit", type=int, default=200, help="questions a set, for autohop")
+parser.add_argument("--few", type=int, default=40, help="questions a set, for the other methods")
 parser.add_argument("--all", action="store_true", help="add sets of one hop, and other settings")
 options = parser.parse_args()
 data, out = Path(options.data), Path(options.out)
-many, few = options.limit, min(options.limit, FEW)
+many, few = options.limit, min(options.limit, options.few)
 out.mkdir(parents=True, exist_ok=True)
 broad, close_up = {}, {}
 for name in SETS if options.all else MULTI_HOP:
-    broad[name] = board(
-        name, evaluate(name, list(EVERYWHERE), many if name in WITH_PASSAGES else few)
-    )
-    if name in CLOSE_UP:
-        others = evaluate(name, [method for method in METHODS if method not in EVERYWHERE], few)
-        close_up[name] = board(name, first_few(list(broad[name].runs)) + others)
+    count = many if name in WITH_PASSAGES else few
+    [own], [once] = (evaluate(name, ["autohop"], count, each) for each in ("", ONE_SEARCH))
+    broad[name] = Scoreboard(SETS[name], [replace(once, method=ONE_SEARCH), own])
+for name in broad if options.all else CLOSE_UP:
+    others = evaluate(name, [method for method in METHODS if method != "autohop"], few)
+    close_up[name] = board(name, first_few([run_of(broad[name], "autohop")]) + others)
 varied = {name: variations(name, list(VARIATIONS)) for name in CLOSE_UP if options.all}
 
 drawn = {f"cost-{name}": plots.accuracy_against_cost(each) for name, each in close_up.items()}

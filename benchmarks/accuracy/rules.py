@@ -27,6 +27,8 @@ WITHOUT: dict[str, AbstractContextManager[object]] = {
     "later-readings": patch.object(reader, "_CALLS", 1),
     "quoted-lists": patch.object(reader, "_CUT_SHORT", 1),
     "later-tables": patch.object(querier, "_TABLES", 1),
+    "query-vote": patch.object(querier, "_BEAMS", 1),
+    "whole-lists": patch.object(skills, "completed", lambda reading, *_: reading),
     "rivals": patch.object(skills, "rivals", lambda *_: []),
 }
 

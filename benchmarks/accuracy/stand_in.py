@@ -1,8 +1,8 @@
 """Replay a capable chat model's correct answers from a server on loopback, and count objections.
 
-The replies are model-written. "[@words]" cites the first passage shown that has those words. Those
-in stand_in.jsonl were used to find faults in the check. Those in stand_in_files.jsonl, about real
-files and spreadsheets, were written without running it.
+The replies are model-written. "[@words]" cites the first passage shown that has those words.
+stand_in.jsonl is for developing the check. stand_in_files.jsonl, about real files and spreadsheets,
+is held out.
 
 Usage: python benchmarks/accuracy/stand_in.py DATA [REPLIES [CHECKER]]
 """

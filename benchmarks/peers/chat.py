@@ -1,9 +1,8 @@
-"""Ask everyday questions of autohop, RAGLite and haiku.rag, with one chat model on one server.
+"""Ask questions on real files and handbooks of autohop, and of haiku.rag with a chat model.
 
-Usage: python benchmarks/peers/chat.py DATA OUT N [--sides NAME ...]
+Usage: python benchmarks/peers/chat.py DATA OUT N [--sides NAME ...] [--pdftotext]
 
-The server is a greedy `llama-server --metrics` with one model and a context of 8,192 tokens, or
-more for haiku.rag. PostgreSQL has pgvector, and a database named for each collection. Answers in
+Needs Python 3.12, and a greedy `llama-server --metrics` with a context of 8,192 tokens. Answers in
 OUT are kept, so a stopped run resumes and a larger N extends it. Indexing and loading aren't timed.
 """
 
@@ -11,9 +10,11 @@ import argparse
 import json
 import random
 import re
+import shutil
 import subprocess
 import sys
 import threading
+from collections import Counter
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from statistics import fmean, median
@@ -22,9 +23,7 @@ from typing import Any
 from harness import SIDES, environment, records
 
 from autohop.defaults import EMBEDDER
-from autohop.documents.passage import Passage
 from autohop.grounding.answers import is_verdict
-from autohop.models.local import cross_encoder
 from autohop.research.datasets.evidence import overlap
 from autohop.research.datasets.layouts import Question, as_question
 from autohop.research.evaluation.scoreboard import shown
@@ -32,23 +31,18 @@ from autohop.research.evaluation.summary import estimate
 from autohop.search.embedders import embed
 from autohop.text import stems, words
 
-COLLECTIONS = ("mozilla-terms", "lumi-hpc")
-RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-PROGRAMS = {
-    "built-in": "autohop",
-    "writer": "autohop",
-    "raglite": "raglite",
-    "raglite-reranked": "raglite",
-    "haiku": "haiku",
-    "haiku-search": "haiku",
-}
-PACKAGES = {
-    "raglite": ["raglite==1.1.1"],
-    "haiku": [  # These need Python 3.12.
-        "haiku.rag-slim==0.101.1",
-        "docling-slim[convert-core,format-markdown,format-html,format-pdf,feat-chunking]==2.142.0",
-    ],
-}
+COLLECTIONS = (
+    "real-files/test/alaska-rfp",
+    "real-files/test/juliacon-papers",
+    "everyday/test/lumi-hpc",
+    "everyday/test/za-freight",
+)
+SIDE_NAMES = ("autohop", "haiku")
+HAIKU = (
+    "haiku.rag-slim==0.101.1",
+    "docling-slim[convert-core,feat-chunking,format-docx,format-email,format-html,format-markdown,"
+    "format-pdf,format-xlsx]==2.142.0",
+)
 NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 NUMBERING = re.compile(r"\[\d+\]|^\s*\d+[.)] ", re.M)
 DENIAL = re.compile(r"\b(?:no|not|never|cannot)\b|n['’]t\b", re.I)
@@ -63,23 +57,14 @@ ADMISSION = re.compile(
 Row = dict[str, Any]
 
 
-class Encoders(BaseHTTPRequestHandler):
-    """Gives the peers autohop's reranker and embedder. A text's role is its prefix or the model."""
+class Embedder(BaseHTTPRequestHandler):
+    """Gives the peer autohop's embedder. A text's role is its prefix."""
 
     def do_POST(self) -> None:
-        asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        texts, role = asked["input"], asked.get("model")
-        reply: Row
-        if self.path.endswith("/rerank"):
-            passages = [Passage(text=text) for text in texts]
-            reply = {
-                "scores": cross_encoder.cross_encoder(RERANKER).scores(asked["query"], passages)
-            }
-        else:
-            if role == "prefixed":
-                role, texts = texts[0].split(": ")[0], [text.split(": ", 1)[1] for text in texts]
-            vectors = embed(EMBEDDER, texts, role).tolist()
-            reply = {"data": [{"index": n, "embedding": each} for n, each in enumerate(vectors)]}
+        texts = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"]
+        role, texts = texts[0].split(": ")[0], [text.split(": ", 1)[1] for text in texts]
+        vectors = embed(EMBEDDER, texts, role).tolist()
+        reply = {"data": [{"index": n, "embedding": each} for n, each in enumerate(vectors)]}
         self.send_response(200)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
@@ -90,8 +75,24 @@ class Encoders(BaseHTTPRequestHandler):
 
 
 def shuffled(name: str) -> list[Row]:
-    rows = [row | {"collection": name} for row in records(test / name / "questions.jsonl")]
-    return random.Random(name).sample(rows, len(rows))
+    """A collection's questions at random, but with each type in turn."""
+    rows, seen = records(data / name / "questions.jsonl"), Counter[str]()
+
+    def turn(row: Row) -> int:
+        seen[kind := row["metadata"]["type"]] += 1
+        return seen[kind]
+
+    drawn = sorted(random.Random(name).sample(rows, len(rows)), key=turn)
+    return [row | {"collection": Path(name).name} for row in drawn]
+
+
+def as_text(docs: Path) -> Path:
+    """A copy of the folder, with each PDF's text in its place."""
+    if not (copy := Path(out, "text", docs.parent.name)).exists():
+        shutil.copytree(docs, copy, ignore=shutil.ignore_patterns("*.pdf")).chmod(0o755)
+        for pdf in docs.glob("*.pdf"):
+            subprocess.run(["pdftotext", pdf, copy / f"{pdf.stem}.md"], check=True)
+    return copy
 
 
 def saved(side: str) -> dict[str, Row]:
@@ -100,24 +101,24 @@ def saved(side: str) -> dict[str, Row]:
 
 
 def run(side: str) -> None:
-    program, done = PROGRAMS[side], saved(side)
+    done, folders = saved(side), {Path(name).name: data / name / "docs" for name in COLLECTIONS}
     pending = [row for row in asked if row["id"] not in done]
     if asked and not pending:
         return
+    if side == "haiku" and options.pdftotext:
+        folders = {name: as_text(docs) for name, docs in folders.items()}
     job = {
         "side": side,
         "out": str(out),
         "answers": str(out / f"{side}.jsonl"),
         "server": options.server,
-        "postgres": options.postgres,
         "encoders": f"http://127.0.0.1:{listener.server_port}/v1",
         "embedder": EMBEDDER,
-        "collections": {name: str(test / name / "docs") for name in COLLECTIONS},
+        "collections": {name: str(docs) for name, docs in folders.items()},
         "questions": [{k: row[k] for k in ("id", "collection", "question")} for row in pending],
     }
-    packages = PACKAGES.get(program)
-    python = environment(out / f"{program}-venv", *packages) if packages else sys.executable
-    if subprocess.call([python, SIDES / f"chat_{program}.py", json.dumps(job)]):
+    python = environment(out / "haiku-venv", *HAIKU) if side == "haiku" else sys.executable
+    if subprocess.call([python, SIDES / f"chat_{side}.py", json.dumps(job)]):
         raise SystemExit(f"{side} failed")
 
 
@@ -195,7 +196,7 @@ def report(sides: list[str]) -> None:
     for side in sides if questions else ():
         rows = [answers[side][question.id] for question in questions]
         print(f"{side}: {summary(rows, questions)}")
-        if PROGRAMS[side] == "autohop":
+        if side == "autohop":
             ticked = [row if row["ticked"] else row | {"answer": ""} for row in rows]
             print(f"{side}, with no tick as no answer: {summary(ticked, questions)}")
         for n, (row, mark) in enumerate(zip(rows, marks(rows, questions), strict=True)):
@@ -208,16 +209,16 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", type=Path)
 parser.add_argument("out", type=Path)
 parser.add_argument("n", type=int, help="how many questions; 0 only builds the indexes")
-parser.add_argument("--sides", nargs="+", choices=PROGRAMS, default=list(PROGRAMS))
+parser.add_argument("--sides", nargs="+", choices=SIDE_NAMES, default=SIDE_NAMES)
 parser.add_argument("--server", default="http://127.0.0.1:8080/v1")
-parser.add_argument("--postgres", default="postgresql://postgres@127.0.0.1:5432")
+parser.add_argument("--pdftotext", action="store_true", help="in place of Docling's PDF models")
 options = parser.parse_args()
-test, out = options.data.resolve() / "everyday" / "test", options.out.resolve()
+data, out = options.data.resolve(), options.out.resolve()
 out.mkdir(parents=True, exist_ok=True)
-asked = [row for pair in zip(*map(shuffled, COLLECTIONS), strict=True) for row in pair][: options.n]
+asked = [row for pair in zip(*map(shuffled, COLLECTIONS), strict=False) for row in pair]
+asked = asked[: options.n]
 
-cross_encoder._LONGEST = 512  # As in RAGLite's own reranker, since its chunks are long.
-listener = HTTPServer(("127.0.0.1", 0), Encoders)
+listener = HTTPServer(("127.0.0.1", 0), Embedder)
 threading.Thread(target=listener.serve_forever, daemon=True).start()
 for side in options.sides:
     run(side)

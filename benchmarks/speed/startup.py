@@ -26,7 +26,7 @@ def started(*arguments: object) -> "subprocess.Popen[str]":
 def asked(index: Path) -> dict[str, float]:
     began, process = (
         time.perf_counter(),
-        started("ask", QUESTION, EXAMPLES / "office", "--index", index),
+        started("ask", QUESTION, EXAMPLES / "office", "--index", index, "--trace"),
     )
     figures: dict[str, float] = {}
     for line in process.stdout or ():

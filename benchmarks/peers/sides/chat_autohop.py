@@ -1,4 +1,4 @@
-"""autohop with its default settings, alone or with a writer."""
+"""autohop with its default settings."""
 
 from pathlib import Path
 from typing import Any
@@ -7,10 +7,6 @@ from chat_side import WARM_UP, Ask, answer_all, job
 
 import autohop
 
-writer = None
-if job["side"] == "writer":
-    writer = autohop.load_model("openai:served", base_url=job["server"])
-
 
 def indexed(name: str, docs: Path) -> Ask:
     index = autohop.Index(Path(job["out"], "autohop", name))
@@ -18,7 +14,7 @@ def indexed(name: str, docs: Path) -> Ask:
     autohop.ask(WARM_UP, index)
 
     def ask(question: str) -> dict[str, Any]:
-        answer = autohop.ask(question, index, writer=writer)
+        answer = autohop.ask(question, index)
         if answer.error:
             raise SystemExit(answer.error)
         return {"answer": answer.answer or "", "ticked": answer.grounded}

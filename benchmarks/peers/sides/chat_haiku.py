@@ -1,7 +1,4 @@
-"""haiku.rag's own `ask`, in which the chat model calls its tools.
-
-A small model may not call them, so `haiku-search` gives it the search tool's results in one call.
-"""
+"""haiku.rag's search, and one call. In its own `ask`, a small chat model calls no tool."""
 
 import asyncio
 from pathlib import Path
@@ -11,8 +8,8 @@ from chat_side import WARM_UP, Ask, answer_all, job
 from haiku.rag.client import HaikuRAG
 from haiku.rag.config import AppConfig
 from haiku.rag.utils.models import get_model
-from pydantic_ai import Agent, capture_run_messages
-from pydantic_ai.exceptions import AgentRunError, ModelAPIError, ModelHTTPError
+from pydantic_ai import Agent
+from pydantic_ai.exceptions import ModelHTTPError
 
 INSTRUCTIONS = "Answer the question concisely from the search results. If they don't say, say so."
 local = {"provider": "openai", "api_key": "none"}
@@ -39,21 +36,13 @@ def indexed(name: str, docs: Path) -> Ask:
     async def searched(question: str) -> dict[str, Any]:
         hits = await client.expand_context(await client.search(question))
         found = [hit.format_for_agent(n, len(hits)) for n, hit in enumerate(hits, 1)]
-        reply = await reader.run("\n\n".join([*found, f"Question: {question}"]))
+        try:
+            reply = await reader.run("\n\n".join([*found, f"Question: {question}"]))
+        except ModelHTTPError as error:
+            return {"answer": "", "error": str(error)}
         return {"answer": reply.output}
 
-    async def asked(question: str) -> dict[str, Any]:
-        with capture_run_messages() as messages:
-            try:
-                reply = {"answer": (await client.ask(question))[0]}
-            except AgentRunError as error:
-                if isinstance(error, ModelAPIError) and not isinstance(error, ModelHTTPError):
-                    raise  # The server is away, which says nothing about haiku.rag.
-                reply = {"answer": "", "error": str(error)}
-        parts = [part for message in messages for part in message.parts]
-        return reply | {"tools": [p.tool_name for p in parts if p.part_kind == "tool-call"]}
-
-    return lambda question: run((asked if job["side"] == "haiku" else searched)(question))
+    return lambda question: run(searched(question))
 
 
 answer_all(indexed)

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.request import urlopen
 
 Ask = Callable[[str], dict[str, Any]]
-"""Gives the `answer`, and maybe an `error`, the `tools` called, or whether it is `ticked`."""
+"""Gives the `answer`, and maybe an `error` or whether it is `ticked`."""
 
 WARM_UP = "Who wrote this?"
 job = json.loads(sys.argv[1])
@@ -18,7 +18,7 @@ job = json.loads(sys.argv[1])
 
 def tokens() -> int:
     """All that llama-server has read and written so far, less what its prompt cache spared it."""
-    if job["side"] == "built-in":
+    if job["side"] == "autohop":
         return 0
     with urlopen(job["server"].removesuffix("/v1") + "/metrics") as response:
         text = response.read().decode()
