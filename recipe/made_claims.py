@@ -15,16 +15,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from claim_pairs.pairs import Pair, holding
+from claim_pairs.prose import Alike, Fact, about_alike, about_sentence
+from claim_pairs.sheets import Sheet, about_sheet
+from claim_pairs.tables import SCALES, Cell, about_table, cells_of
+
 from autohop import Index, Passage
 from autohop.documents.passage import Computed
 from autohop.documents.tables.table import Table
 from autohop.reasoning.actions import QueryTables
 from autohop.reasoning.lookups import Lookups
 from autohop.reasoning.trace import Trace
-from autohop.research.synthesis.claims import Pair, holding
-from autohop.research.synthesis.claims_on_prose import Alike, Fact, about_alike, about_sentence
-from autohop.research.synthesis.claims_on_sheets import Sheet, about_sheet
-from autohop.research.synthesis.claims_on_tables import SCALES, Cell, about_table, cells_of
 from autohop.search.index.view import View
 from autohop.search.sql.database import table_name
 from autohop.text import one_line

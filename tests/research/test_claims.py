@@ -5,13 +5,13 @@ import random
 from pathlib import Path
 
 import pytest
+from claim_pairs.prose import about_sentence
+from claim_pairs.sheets import Sheet, about_sheet
+from claim_pairs.tables import about_table, cells_of
 
 from autohop import Passage
 from autohop.grounding.numbered import Numbered
 from autohop.research.datasets.dialogues import parse_dialogues
-from autohop.research.synthesis.claims_on_prose import about_sentence
-from autohop.research.synthesis.claims_on_sheets import Sheet, about_sheet
-from autohop.research.synthesis.claims_on_tables import about_table, cells_of
 
 
 def table_pairs(kind, caption="Sales (in millions)"):

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from autohop.documents.passage import Passage
 from autohop.grounding.checker import Citation
-from autohop.research.synthesis.claims import Pair, excerpt, holding, shuffled, worded
 from autohop.text import one_line
+from claim_pairs.pairs import Pair, excerpt, holding, shuffled, worded
 
 _SYNONYMS = {
     r"\bincreased\b(?= by| to| from| \$| \d)": "<rose|grew|went up|climbed>",

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from autohop.documents.passage import Passage
-from autohop.research.synthesis.claims import Pair, holding, in_prose, shuffled, worded
-from autohop.research.synthesis.claims_on_tables import YEAR
+from claim_pairs.pairs import Pair, holding, in_prose, shuffled, worded
+from claim_pairs.tables import YEAR
 
 _NUMBER = re.compile(r"([$£€]?)-?\d[\d,]*(?:\.\d+)?")
 _MOST_GROUPS = 6

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from autohop.documents.passage import Passage
-from autohop.research.synthesis.claims import Pair, holding, in_prose, shuffled, worded
+from claim_pairs.pairs import Pair, holding, in_prose, shuffled, worded
 
 SCALES = ("", "thousand", "million", "billion")
 YEAR = re.compile(r"\b(?:19|20)\d\d\b")
