@@ -1,8 +1,6 @@
 """The pages of a PDF or a scan as pictures, and where their words are."""
 
 import io
-import os
-import shutil
 import subprocess
 import threading
 from collections.abc import Iterator
@@ -12,6 +10,7 @@ from pathlib import Path
 import pypdfium2 as pdfium
 from PIL import Image, ImageOps
 
+from autohop.documents import tesseract
 from autohop.documents.formats import READERS
 from autohop.errors import Unreadable
 from autohop.server.marking import Box, Word, marks
@@ -19,6 +18,7 @@ from autohop.server.served_documents import Missing
 
 _LONGEST_SIDE = 5000
 _OCR_WIDTH, _OCR_SECONDS = 2000, 60
+_ANY_WAY_UP = ("--psm", "1")
 _STAMP_WORDS = 20
 """A scanner may add a line of real text to a picture of the page."""
 _pdfium = threading.Lock()
@@ -95,25 +95,16 @@ def _written(file: Path, number: int) -> list[Word]:
 
 
 def _seen(image: Image.Image) -> list[Word]:
-    if not (program := shutil.which("tesseract")):
-        return []
-    image.convert("L").save(file := io.BytesIO(), "PPM")
-    command = [program, "stdin", "stdout", "-l", os.environ.get("AUTOHOP_OCR_LANGUAGES", "eng")]
-    command += ["--psm", "1", "-c", "tessedit_create_tsv=1"]  # That mode takes any way up.
-    alone = os.environ | {"OMP_THREAD_LIMIT": "1"}
     try:
-        table = subprocess.run(
-            command, input=file.getvalue(), capture_output=True, env=alone, timeout=_OCR_SECONDS
-        ).stdout.decode(errors="replace")
-    except subprocess.TimeoutExpired:
+        lines = tesseract.lines_in(image.convert("L"), "a scan", *_ANY_WAY_UP, seconds=_OCR_SECONDS)
+    except (Unreadable, subprocess.TimeoutExpired):
         return []
-    found, (across, down) = [], image.size
-    for row in (line.split("\t") for line in table.splitlines()):
-        if row[0] == "5":
-            x, y, width, height = map(int, row[6:10])
-            box = Box(x / across, y / down, (x + width) / across, (y + height) / down)
-            found.append(Word(row[11], box))
-    return found
+    across, down = image.size
+    return [
+        Word(w.text, Box(w.left / across, w.top / down, w.right / across, w.bottom / down))
+        for line in lines
+        for w in line
+    ]
 
 
 def _is_pdf(file: Path) -> bool:

@@ -1,16 +1,13 @@
 """The words that Tesseract sees in a scanned page or a picture."""
 
 import io
-import os
-import shutil
-import subprocess
-from collections import defaultdict
 from collections.abc import Iterator
 from statistics import mean, median
 from typing import NamedTuple
 
 from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 
+from autohop.documents import tesseract
 from autohop.documents.document import Block
 from autohop.documents.readers.pdf import flow
 from autohop.documents.readers.pdf.furniture import Page
@@ -75,24 +72,11 @@ def recognised(image: Image.Image, why: str) -> Page:
 
 
 def _seen(image: Image.Image, why: str) -> Lines:
-    if not (program := shutil.which("tesseract")):
-        raise Unreadable(f"{why}; install Tesseract (tesseract-ocr) and index again")
-    image.save(file := io.BytesIO(), "PPM")
-    command = [program, "stdin", "stdout", "-l", os.environ.get("AUTOHOP_OCR_LANGUAGES", "eng")]
-    command += ["-c", "tessedit_create_tsv=1"]
-    alone = os.environ | {"OMP_THREAD_LIMIT": "1"}  # Files are read in parallel already.
-    seen = subprocess.run(command, input=file.getvalue(), capture_output=True, env=alone)
-    if seen.returncode:
-        raise Unreadable(
-            f"{why}, and Tesseract failed: {seen.stderr.decode(errors='replace')[:200]}"
-        )
-    lines: dict[tuple[str, ...], list[_Seen]] = defaultdict(list)
-    for row in (row.split("\t") for row in seen.stdout.decode(errors="replace").splitlines()[1:]):
-        if row[0] == "5" and row[11].strip():
-            left, top, width, height = map(int, row[6:10])
-            box = Box(left, -top - height, left + width, -top)
-            lines[tuple(row[1:5])].append(_Seen(row[11].strip(), box, float(row[10])))
-    return list(lines.values())
+    """Tesseract's lines, with y running upwards as it does in a PDF."""
+    return [
+        [_Seen(w.text, Box(w.left, -w.bottom, w.right, -w.top), w.confidence) for w in line]
+        for line in tesseract.lines_in(image, why)
+    ]
 
 
 def _confidence(lines: Lines) -> float:
