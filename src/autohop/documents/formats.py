@@ -9,7 +9,8 @@ from importlib import import_module
 from pathlib import Path, PurePath
 
 from autohop.documents import limits
-from autohop.documents.document import Block, Document, Gap, Heading, Paragraph, Title, assemble
+from autohop.documents.assembly import assemble
+from autohop.documents.document import Block, Document, Gap, Heading, Paragraph, Title
 from autohop.errors import Unreadable
 from autohop.text import one_line, unbroken
 
