@@ -20,7 +20,8 @@ from autohop.server.access import Filters
 from autohop.server.front_end_tasks import task_reply, unwrapped
 from autohop.server.parameters import Caller
 from autohop.server.replies import EVENT_STREAM, sse, streamed, unless_left
-from autohop.server.service import AskRequest, Events, Exchange, Service
+from autohop.server.schemas import AskRequest, Exchange
+from autohop.server.service import Events, Service
 from autohop.text import clean, one_line
 
 NAME = "autohop"

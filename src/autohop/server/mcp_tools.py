@@ -21,8 +21,9 @@ from autohop.reasoning.trace import Answer, StopReason
 from autohop.server.access import Filters, Globs, Key, Metadata, Paths, Text
 from autohop.server.listing import matching
 from autohop.server.replies import unless_left
+from autohop.server.schemas import AskRequest, Query
 from autohop.server.served_documents import Missing
-from autohop.server.service import AskRequest, Events, Query, Service
+from autohop.server.service import Events, Service
 
 _LISTED = 200
 Source = Annotated[Text | Globs, Field(description="Only files that match a glob, such as *.pdf.")]

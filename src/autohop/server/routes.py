@@ -9,23 +9,13 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
 from autohop.documents.passage import Passage
-from autohop.reasoning import events, wording
+from autohop.reasoning import wording
 from autohop.reasoning.trace import Answer
 from autohop.server.parameters import Caller
 from autohop.server.rendering import rendered
 from autohop.server.replies import EVENT_STREAM, last_of, sse, streamed, unless_left
-from autohop.server.service import AskRequest, Happening, Query, Retrying, Service
-
-_EVENT_NAMES: dict[type, str] = {
-    events.Reasoning: "reasoning",
-    events.Searching: "searching",
-    events.Found: "found",
-    events.Noted: "noted",
-    events.Recalled: "recalled",
-    events.Corrected: "corrected",
-    Retrying: "retrying",
-    Answer: "answer",
-}
+from autohop.server.schemas import AskRequest, Query
+from autohop.server.service import Happening, Service
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +37,6 @@ class Health:
 
     status: str
     version: str
-    follow_ups: bool
     questions: int
     reading: bool
 
@@ -67,7 +56,7 @@ def asking(service: Service) -> APIRouter:
         async def messages() -> AsyncIterator[str]:
             yield sse(_fields(started), "started")
             async for event in steps:
-                yield sse(_fields(event), _EVENT_NAMES[type(event)])
+                yield sse(_fields(event), type(event).__name__.lower())
 
         return streamed(messages())
 
@@ -80,7 +69,7 @@ def asking(service: Service) -> APIRouter:
     async def health() -> Health:
         """Tell whether the server is up, and whether it is still reading files. Needs no key."""
         load = service.questions.load
-        return Health("ok", release, True, load, service.documents.keeper.is_reading)
+        return Health("ok", release, load, service.documents.keeper.is_reading)
 
     return router
 

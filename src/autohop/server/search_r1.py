@@ -11,7 +11,8 @@ from autohop.search.retriever import MAX_QUERY_CHARS
 from autohop.server.access import Filters
 from autohop.server.parameters import Caller
 from autohop.server.replies import unless_left
-from autohop.server.service import Narrowing, Service
+from autohop.server.schemas import Narrowing
+from autohop.server.service import Service
 from autohop.text import clean, one_line
 
 _MOST_HITS = 100_000

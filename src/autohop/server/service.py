@@ -5,9 +5,6 @@ from collections.abc import AsyncGenerator, Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
-
-from autohop.config import OPTIONS, Option
 from autohop.defaults import SearchMode
 from autohop.documents.passage import Passage
 from autohop.pipeline import Pipeline
@@ -17,48 +14,12 @@ from autohop.runtime import waiting
 from autohop.runtime.background import Listener, relayed
 from autohop.runtime.waiting import Watch
 from autohop.search.retriever import check_question
-from autohop.server.access import Filters, Key, Text
+from autohop.server.access import Key
 from autohop.server.pool import BoundedPool
+from autohop.server.schemas import PER_REQUEST, AskRequest, Narrowing, Query
 from autohop.server.served_documents import Documents
 
 T = TypeVar("T")
-
-
-class Narrowing(Filters):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-
-    search: SearchMode | None = Field(None, description="The default is the server's.")
-
-
-class Query(Narrowing):
-    query: Text = Field(examples=["lift maintenance"])
-    top_k: int = Field(5, ge=1, le=1000)
-
-
-class Exchange(BaseModel):
-    question: str
-    answer: str
-
-
-def _field(option: Option) -> Any:
-    bounds: dict[str, Any] = {
-        "ge" if option.min or option.max else "gt": option.min,
-        "le": option.per_request,
-    }
-    bounds = {} if option.kind is bool else bounds
-    return option.kind | None, Field(None, description=option.help, **bounds)
-
-
-_PER_REQUEST = {name: _field(each) for name, each in OPTIONS.items() if each.per_request}
-_Choices: Any = create_model("Choices", __base__=Narrowing, **_PER_REQUEST)
-
-
-class AskRequest(_Choices):
-    """A question and its options. Any that is left out has the value that the server began with."""
-
-    question: Text = Field(examples=["Who insures the firm that maintains our lifts?"])
-    history: list[Exchange] = Field([], description="What a follow-up follows, oldest first.")
-    stream: bool = Field(False, description="Send each step as a server-sent event.")
 
 
 @dataclass(frozen=True)
@@ -93,7 +54,7 @@ class Service:
         """The events of a question. Whatever is wrong with it is raised before the first."""
 
         def produce(listener: Listener[Happening]) -> Iterator[Happening]:
-            chosen: Any = asked.model_dump(include={*_PER_REQUEST}, exclude_none=True)
+            chosen: Any = asked.model_dump(include={*PER_REQUEST}, exclude_none=True)
             deadlines = filter(None, (chosen.get("deadline"), self.pipeline.config["deadline"]))
             chosen["deadline"] = min(deadlines, default=None)
             pipeline = replace(self.pipeline, config=self.pipeline.config | chosen)
