@@ -24,7 +24,7 @@ from autohop.research.training.chat_examples import chat_of
 
 def taught(*replies, failure_rate=0, gold="Harbour Mutual", searches=6, labels=None):
     model = Scripted(*replies)
-    teacher = Teacher(Meter(model), WordChecker(), random.Random(0))
+    teacher = Teacher(Meter(model), random.Random(0))
     question = Question("q", QUESTION, (gold,), labels or {})
     dialogue = teach(question, teacher, search, Budget(searches, 1), failure_rate)
     assert not model.replies

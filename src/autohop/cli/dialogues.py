@@ -1,22 +1,19 @@
 """`autohop synthesize` and `autohop export`."""
 
-import json
 import threading
 from collections.abc import Iterable
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from autohop.cli import options
 from autohop.cli.options import Flags, flattened
 from autohop.config import Config
+from autohop.documents.jsonl import write_lines
 from autohop.errors import AutohopError
-
-if TYPE_CHECKING:
-    from autohop.research.synthesis.journal import Outcome
 
 
 @flattened
@@ -73,8 +70,7 @@ def synthesize(
     """Write training dialogues. The same command resumes a stopped run."""
     from autohop.research.datasets.collection import Collection
     from autohop.research.datasets.questions import read_questions
-    from autohop.research.synthesis.job import Job
-    from autohop.research.synthesis.journal import synthesize_all
+    from autohop.research.synthesis.job import Job, synthesize_all
     from autohop.research.synthesis.plans import with_plans
     from autohop.runtime.parallel import spread
 
@@ -96,11 +92,11 @@ def synthesize(
     if not teacher and not student:  # Such dialogues are quickly made again.
         journal.unlink()
     if not made.kept:
-        raise AutohopError(f"no question gave a dialogue{reasons(made)}")
+        raise AutohopError(f"no question gave a dialogue{made.reasons()}")
     write_lines(made.kept, out)
     tried = len(made.kept) + made.dropped.total()
     share = f"{len(made.kept) / tried:.0%} of {tried} questions"
-    print(f"Wrote {len(made.kept)} dialogues to {out}, from {share}{reasons(made)}")
+    print(f"Wrote {len(made.kept)} dialogues to {out}, from {share}{made.reasons()}")
 
 
 def export(
@@ -125,17 +121,6 @@ def export(
     print(f"Wrote {len(records)} chats to {out}{unfit}")
 
 
-def reasons(made: "Outcome") -> str:
-    return "".join(f"; dropped {count}: {why}" for why, count in made.dropped.most_common())
-
-
 def _check_not_among(out: Path, inputs: Iterable[Path | None]) -> None:
     if out.resolve() in {path.resolve() for path in inputs if path}:
         raise AutohopError(f"--out would overwrite {out}, which is an input")
-
-
-def write_lines(records: Iterable[object], out: Path) -> None:
-    out.parent.mkdir(parents=True, exist_ok=True)
-    out.write_text(
-        "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in records), "utf-8"
-    )

@@ -12,10 +12,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from autohop.cli import options
-from autohop.cli.dialogues import reasons, write_lines
 from autohop.cli.options import Flags, flattened
 from autohop.config import Config
 from autohop.defaults import TUNING_EPOCHS
+from autohop.documents.jsonl import write_lines
 from autohop.errors import AutohopError, UsageError, needs_extra
 
 Folder = Annotated[Path, Argument(help="The folder with your documents.")]
@@ -123,12 +123,12 @@ def _write(folder: Path, out: Path, config: Config, writing: Writing) -> None:
         raise AutohopError(f"{out} is already there: name another --out")
     made = write_questions(folder, out, config, writing.count, writing.seed, writing.workers)
     if not made.kept:
-        raise AutohopError(f"no question was kept{reasons(made)}")
+        raise AutohopError(f"no question was kept{made.reasons()}")
     _set_aside(out, made.kept)
     write_lines(made.kept, out)
     tried = len(made.kept) + made.dropped.total()
     share = f"{len(made.kept) / tried:.0%} of {tried} tries"
-    print(f"Wrote {len(made.kept)} questions to {out} ({kinds_of(made)}), {share}{reasons(made)}")
+    print(f"Wrote {len(made.kept)} questions to {out} ({kinds_of(made)}), {share}{made.reasons()}")
 
 
 def _set_aside(out: Path, records: Sequence[object]) -> None:

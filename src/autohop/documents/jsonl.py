@@ -1,4 +1,4 @@
-"""JSON Lines, with each fault named by its line."""
+"""Reads and writes JSON Lines. Each fault is named by its line."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
@@ -36,3 +36,10 @@ def named_faults(place: str) -> Iterator[None]:
         raise AutohopError(f"{place}: the field {error} is missing") from error
     except (AttributeError, TypeError, ValueError) as error:
         raise AutohopError(f"{place}: {error}") from error
+
+
+def write_lines(records: Iterable[object], out: Path) -> None:
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_text(
+        "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in records), "utf-8"
+    )

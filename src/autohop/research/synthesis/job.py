@@ -1,13 +1,14 @@
-"""All that makes a dialogue from a question, in a form that can be sent to another machine."""
+"""Makes dialogues from questions, as a job that can be sent to another machine."""
 
 import random
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
 from typing import cast
 
 from autohop.config import Config
-from autohop.grounding.words import WordChecker
 from autohop.models.local.engine import cores
 from autohop.pipeline import assemble
 from autohop.reasoning.controller import Budget
@@ -16,13 +17,15 @@ from autohop.reasoning.trace import Answer
 from autohop.research.datasets.collection import Collection
 from autohop.research.datasets.dialogues import Dialogue
 from autohop.research.datasets.layouts import Question
-from autohop.research.fingerprint import Record
+from autohop.research.fingerprint import Record, fingerprint
 from autohop.research.synthesis.from_evidence import from_evidence
 from autohop.research.synthesis.from_labels import synthesize
 from autohop.research.synthesis.from_mistakes import from_mistake
 from autohop.research.synthesis.from_tables import from_table
 from autohop.research.synthesis.from_teacher import teach
+from autohop.research.synthesis.journal import Outcome, journaled
 from autohop.research.synthesis.teacher import Teacher
+from autohop.runtime import progress
 from autohop.search.retriever import Browsable, retrieve
 
 
@@ -70,7 +73,7 @@ class Job:
 
         def make(question: Question) -> Dialogue:
             chance = random.Random(f"{self.seed}:{question.id}")
-            teacher = Teacher(pipeline.new_meter(cancel), WordChecker(), chance)
+            teacher = Teacher(pipeline.new_meter(cancel), chance)
             retriever = pipeline.retriever(collection.retriever_for(question))
             return teach(question, teacher, retriever, pipeline.budget, self.withhold)
 
@@ -84,3 +87,42 @@ class Job:
         if search and question.evidence:
             return from_evidence(question, search, self.config["top_k"])
         return synthesize(question, search, self.config["top_k"], self.withhold, self.seed)
+
+
+def synthesize_all(
+    make: Callable[[Question], Dialogue],
+    questions: Sequence[Question],
+    settings: object,
+    journal: Path,
+    workers: int,
+    keep: int | None = None,
+) -> Outcome:
+    """Take the questions in order, until `keep` dialogues are kept.
+
+    An entry of the journal is used again only for the same question and the same `settings`.
+    """
+    result = Outcome()
+
+    def key(question: Question) -> str:
+        return fingerprint(settings, _record(question))[:16]
+
+    made = journaled(lambda q: make(q).to_dict(), questions, key, journal, workers, "dialogue")
+    with progress.bar("Synthesizing", len(questions), "questions") as bar, closing(made) as entries:
+        for entry in entries:
+            if "dropped" in entry:
+                result.dropped[entry["dropped"]] += 1
+            else:
+                result.kept.append(entry["dialogue"])
+            bar.set_postfix(kept=len(result.kept), refresh=False)
+            bar.update()
+            if len(result.kept) == keep:
+                break
+    return result
+
+
+def _record(question: Question) -> Record:
+    fields = "text id title heading source location start score metadata"
+    passages = tuple(Record("Passage", each, fields) for each in question.passages)
+    return Record(
+        "Question", question, "id text answers metadata passages benchmark", passages=passages
+    )

@@ -10,10 +10,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from autohop.errors import AutohopError
-from autohop.research.datasets.dialogues import Dialogue
-from autohop.research.datasets.layouts import Question
-from autohop.research.fingerprint import Record, fingerprint
-from autohop.runtime import progress
 from autohop.runtime.parallel import in_order
 
 FORMAT_VERSION = 1
@@ -31,36 +27,9 @@ class Outcome:
     kept: list[dict[str, Any]] = field(default_factory=list)
     dropped: Counter[str] = field(default_factory=Counter)
 
-
-def synthesize_all(
-    make: Callable[[Question], Dialogue],
-    questions: Sequence[Question],
-    settings: object,
-    journal: Path,
-    workers: int,
-    keep: int | None = None,
-) -> Outcome:
-    """Take the questions in order, until `keep` dialogues are kept.
-
-    An entry of the journal is used again only for the same question and the same `settings`.
-    """
-    result = Outcome()
-
-    def key(question: Question) -> str:
-        return fingerprint(settings, _record(question))[:16]
-
-    made = journaled(lambda q: make(q).to_dict(), questions, key, journal, workers, "dialogue")
-    with progress.bar("Synthesizing", len(questions), "questions") as bar, closing(made) as entries:
-        for entry in entries:
-            if "dropped" in entry:
-                result.dropped[entry["dropped"]] += 1
-            else:
-                result.kept.append(entry["dialogue"])
-            bar.set_postfix(kept=len(result.kept), refresh=False)
-            bar.update()
-            if len(result.kept) == keep:
-                break
-    return result
+    def reasons(self) -> str:
+        """What was dropped and why, to end a sentence with."""
+        return "".join(f"; dropped {count}: {why}" for why, count in self.dropped.most_common())
 
 
 def journaled(
@@ -96,14 +65,6 @@ def journaled(
                 # The line break goes first, in case a kill cut the last entry short.
                 print("\n" + json.dumps(entry), end="", file=file, flush=True)
             yield entry
-
-
-def _record(question: Question) -> Record:
-    fields = "text id title heading source location start score metadata"
-    passages = tuple(Record("Passage", each, fields) for each in question.passages)
-    return Record(
-        "Question", question, "id text answers metadata passages benchmark", passages=passages
-    )
 
 
 def _entries(journal: Path) -> dict[str, dict[str, Any]]:

@@ -4,9 +4,11 @@ import random
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from autohop.documents.passage import Passage
-from autohop.grounding.checker import Checker, Note
+from autohop.grounding.checker import Note
+from autohop.grounding.words import WordChecker
 from autohop.models.meter import Meter
 from autohop.models.model import Message, Request
 from autohop.reasoning.excerpts import excerpt
@@ -50,8 +52,8 @@ _CONCLUSION = re.compile(r"\bthe answer is:? (.+)", re.IGNORECASE)
 @dataclass(frozen=True)
 class Teacher:
     model: Meter
-    checker: Checker
     chance: random.Random
+    checker: ClassVar[WordChecker] = WordChecker()
 
     def reason(self, trace: Trace) -> tuple[str, str | None]:
         """The next thought, and the answer if the thought gives one. It sees no passage."""
