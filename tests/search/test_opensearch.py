@@ -183,5 +183,5 @@ def test_a_long_text_and_its_tables_go_in_pieces(index, write, monkeypatch):
             path := write("a.csv", "pet,age\n" + "".join(f"otter,{n}\n" for n in range(count)))
         )
         hit, [table] = index.search("otter")[0], index.tables(str(path))
-        shown = index.excerpt(hit.source, hit.id, "", ())
+        shown = index.view().excerpt(hit.source, hit.id, "")
         assert (shown.before + hit.text + shown.after).count("otter") == len(table.rows) == count

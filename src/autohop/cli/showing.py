@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,14 +26,10 @@ def show(
     """Print a file's passages and tables as the model sees them, and what wasn't read."""
     from rich.console import Console
 
+    from autohop.cli import display
     from autohop.documents.identity import identified
-    from autohop.text import printable
 
-    console, extraction = Console(), _read(file)
-
-    def say(text: str, style: str | None = None) -> None:
-        console.out(printable(text), style=style, highlight=False)
-
+    say, extraction = partial(display.say, Console()), _read(file)
     passages = identified(extraction.passages, file.name)
     shown = passages if page is None else _on_page(passages, page, file)
     for passage in shown:

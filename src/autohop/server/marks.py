@@ -20,7 +20,7 @@ from autohop.server.access import Filters, Key, Text, Visible
 from autohop.server.ledger import Ledger
 from autohop.server.parameters import Caller, Filtered
 from autohop.server.service import Service
-from autohop.text import clean, one_line, sentences, words
+from autohop.text import clean, has_phrase, one_line, sentences, words
 
 Words = Annotated[str, Field(max_length=20_000)]
 _LINES = "application/x-ndjson"
@@ -62,12 +62,12 @@ def marks(service: Service) -> APIRouter:
         """The evidence for the right answer. A correction's is the best sentence that has it."""
         if mark.right:
             return mark.hops or [Hop(question=question, answer=gold, citations=mark.citations)]
-        view, wanted = documents.view(key, Filters()), f" {' '.join(words(gold))} "
+        view = documents.view(key, Filters())
         found = (
             Quotation(source=hit.source, quote=hit.text[start:end])
             for hit in view(f"{question} {gold}"[:MAX_QUERY_CHARS], _SEARCHED)
             for start, end in sentences(hit.text)
-            if wanted in f" {' '.join(words(hit.text[start:end]))} "
+            if has_phrase(gold, hit.text[start:end])
         )
         return [Hop(question=question, answer=gold, citations=[*found][:1])]
 

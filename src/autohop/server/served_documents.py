@@ -73,7 +73,9 @@ class Documents:
 
     def excerpt(self, visible: Visible, source: str, id: str, quote: str) -> Excerpt:
         is_in_reach = visible.reaches(source) and Path(source) not in visible.hidden
-        found = is_in_reach and self.index.excerpt(source, id, quote, [Path(source)])
+        found = None
+        if is_in_reach and not self.index.is_empty():
+            found = self.index.view(within=Path(source)).excerpt(source, id, quote)
         if found and found.passage.source == source and visible.is_named(source):
             passages = [each for each in found.passages if visible.passes(source, each.metadata)]
             if found.passage in passages:

@@ -37,7 +37,7 @@ class Filters:
             return Scope(roots, [], without)
         if self.globs is None and self.where is None and self.only is None:
             return Scope(roots, None, without)
-        sources = Sources(store.sources(with_metadata=True))
+        sources = Sources(store.sources())
         globs = Globs(Path(os.sep), map(anywhere, self.globs or ()))
 
         @cache

@@ -270,13 +270,6 @@ class Index:
     def entries(self, within: Sequence[Path]) -> list[catalogue.Entry]:
         return catalogue.entries(self._existing(), within) if self._open() else []
 
-    def excerpt(
-        self, source: str, id: str, quote: str, within: Sequence[Path]
-    ) -> catalogue.Excerpt | None:
-        return (
-            None if self.is_empty() else self.view(within=within or None).excerpt(source, id, quote)
-        )
-
     def embedder(self) -> str | None:
         """The one that made the vectors."""
         return self._existing().embedder()

@@ -92,9 +92,8 @@ class OpenSearchStore:
         self.set_setting("embedder", name)
         self._flush()
 
-    def sources(self, with_metadata: bool = False) -> list[Source]:
-        every = (Source(Path(r["path"]), **r["rules"]) for r in self._sources("rules"))
-        return [source for source in every if source.metadata is not None or not with_metadata]
+    def sources(self) -> list[Source]:
+        return [Source(Path(r["path"]), **r["rules"]) for r in self._sources("rules")]
 
     def add_source(self, source: Source) -> None:
         rules = asdict(source)

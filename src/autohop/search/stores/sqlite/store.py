@@ -89,9 +89,8 @@ class SqliteStore:
             self.set_setting("embedder", name)
         self._refresh_shortlist()
 
-    def sources(self, with_metadata: bool = False) -> list[Source]:
-        where = "json_extract(rules, '$.metadata') NOT NULL" if with_metadata else "1"
-        rows = self._query(f"SELECT path, rules FROM sources WHERE {where} ORDER BY path")
+    def sources(self) -> list[Source]:
+        rows = self._query("SELECT path, rules FROM sources ORDER BY path")
         return [Source(Path(path), **json.loads(rules)) for path, rules in rows]
 
     def add_source(self, source: Source) -> None:
