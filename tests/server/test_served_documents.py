@@ -8,6 +8,7 @@ import shutil
 import tempfile
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from support.fake_server import says
@@ -25,6 +26,7 @@ from support.served import (
 )
 
 from autohop import Index
+from autohop.search.stores.sqlite.database import Database
 from autohop.search.stores.sqlite.store import SqliteStore
 from autohop.server import app, keeper, listener
 
@@ -147,10 +149,12 @@ def test_a_full_disk_is_507_and_leaves_no_upload(monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     def no_rows(store, *_, **__):
-        store._query("PRAGMA max_page_count = 1")
-        store._query("INSERT INTO settings VALUES ('big', zeroblob(1000000))")
+        database.query("PRAGMA max_page_count = 1")
+        store.set_setting("big", "0" * 1_000_000)
 
-    with served(Scripted()) as client:
+    opening = mock.patch.object(Database, "__init__", autospec=True, side_effect=Database.__init__)
+    with opening as opened, served(Scripted()) as client:
+        database = opened.call_args.args[0]
         for place, name, fault in [
             (tempfile.SpooledTemporaryFile, "write", no_room),
             (shutil, "copyfileobj", no_room),

@@ -17,7 +17,6 @@ def run(*arguments, **variables):
     words, status = ["autohop", *map(str, arguments)], 0
     out, err = io.StringIO(), io.StringIO()
     on_interrupt, modules = signal.getsignal(signal.SIGINT), set(sys.modules)
-    main._note.cache_clear()
     with pytest.MonkeyPatch.context() as patch, redirect_stdout(out), redirect_stderr(err):
         patch.setattr(sys, "argv", words)
         patch.setattr(sys, "path", [*sys.path])

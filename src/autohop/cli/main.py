@@ -58,14 +58,14 @@ def autohop(
 
 
 class _Warnings(logging.Handler):
+    """Tells each note just once, since a server meets the same unreadable file at every look."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._tell_once = lru_cache(10_000)(_tell)
+
     def emit(self, record: logging.LogRecord) -> None:
-        _note(record.getMessage())
-
-
-@lru_cache(10_000)
-def _note(message: str) -> None:
-    """Tell a note just once, since a server meets the same unreadable file at every look."""
-    _tell(f"Note: {message}")
+        self._tell_once(f"Note: {record.getMessage()}")
 
 
 def _tell(message: str) -> None:
