@@ -28,7 +28,7 @@ WITHOUT: dict[str, AbstractContextManager[object]] = {
     "quoted-lists": patch.object(reader, "_CUT_SHORT", 1),
     "later-tables": patch.object(querier, "_TABLES", 1),
     "query-vote": patch.object(querier, "_BEAMS", 1),
-    "whole-lists": patch.object(skills, "completed", lambda reading, *_: reading),
+    "whole-lists": patch.object(skills, "completed", lambda _, reading, *__: reading),
     "rivals": patch.object(skills, "rivals", lambda *_: []),
 }
 

@@ -58,6 +58,8 @@ def test_the_model_rules_on_the_wording(chance, status):
         ("United Package carried 56% of the orders.", "worked_out"),
         ("The lifts are looked after by Acme.", "not_checked"),
         ("Jølsen charges more than £14,000 a year.", "not_checked"),
+        ("Jølsen charges no more than £14,000 a year.", "unsupported"),
+        ("Jølsen sold over 2,000 iPhones.", "unsupported"),
         ("Jølsen charges less than £14,000 a year.", "unsupported"),
         ("Jølsen charges £14,200 a year (page 4).", "supported"),
         ("| # | Firm | Fee |\n|-|-|-|\n| 1 | Jølsen | £14,200 |", "supported"),
@@ -149,6 +151,7 @@ def test_a_result_is_cited_whole_and_once():
         "Note: I could read only part of it.",
         "Please check with your manager.",
         "Thank you.",
+        "I searched the contract and the handbook.",
         "### 1. Costs",
         "**2. Costs**",
     ],
@@ -169,6 +172,7 @@ def test_a_sentence_that_claims_nothing_gets_no_mark_and_no_citation(answer):
         "I checked the contract and the notice period is 30 days.",
         "You'll need to ask for leave 14 days in advance.",
         "**Insurer: Acme Mutual**",
+        "The warranty lasts 9 years and doesn't mention water damage.",
     ],
 )
 def test_a_claim_cannot_hide_in_a_remark(answer):

@@ -43,7 +43,6 @@ def answer(index, *replies, question="What did Alder's orders cost?"):
         ('select "Year", count(*) group by "Year"', "2025: 1; 2026: 3"),
         ('select "Customer"', "Alder; Birch; Cedar"),
         ("""select sum("Cost" * "Year") where "Customer" = 'Birch'""", "£607,800"),
-        ("""select count(*) where "Customer" = 'Birch' and "Year" = 2025""", "0"),
     ],
 )
 def test_a_querys_result_is_the_answer_in_its_unit_and_with_its_ties(index, written, said):
@@ -51,6 +50,13 @@ def test_a_querys_result_is_the_answer_in_its_unit_and_with_its_ties(index, writ
     assert (result.answer, result.grounded) == (said, True)
     [citation] = result.citations
     assert 'FROM "orders"' in citation.location and citation.source.endswith("orders.csv")
+
+
+def test_a_count_of_no_rows_is_given_with_no_tick(index):
+    result = answer(
+        index, ONE_HOP, """select count(*) where "Customer" = 'Birch' and "Year" = 2025"""
+    )
+    assert (result.answer, result.grounded) == ("0", False)
 
 
 def test_a_sum_names_the_cells_that_it_left_out(index):

@@ -250,6 +250,7 @@ def test_a_calculation_names_the_passages_behind_it(formula, worked, rows):
 
 def test_a_share_that_lacks_its_hundred_is_given_it():
     assert calculated("35,000 / 39,669 = ?%").passages[0].text.endswith(") * 100 = 88.23%")
+    assert calculated("(4 + 6) / 2 = ?%").passages[0].text == "(4 + 6) / 2 = 5%"
 
 
 @pytest.mark.parametrize(

@@ -51,6 +51,18 @@ def test_sheets_with_the_same_columns_are_queried_as_one(answer, workbook):
     assert answer(files, "dearest month of expenses", dearest).answer == "March"
 
 
+def test_a_copy_or_a_summary_is_not_counted_twice(answer, workbook):
+    files = workbook(North=(1, 2), South=(10, 20), Copy=(1, 2), Both=(11, 22))
+    assert answer(files, "expenses in the north and the south", TOTAL).answer == "33"
+
+
+def test_a_query_that_names_the_sheets_still_says_that_it_takes_several(answer, workbook):
+    files = workbook(**{"2023": (1, 2), "2024": (10, 20), "Forecast": (100, 200)})
+    result = answer(files, "forecast expenses", f"""{TOTAL} where "Sheet" != '2023'""")
+    assert (result.answer, result.grounded) == ("330", False)
+    assert result.incomplete[0].endswith("(2024, Forecast)")
+
+
 def test_sheets_in_different_currencies_are_not_added_up(answer, workbook):
     result = answer(workbook(Leeds=("£1", "£2"), Lyon=("€10", "€20")), "Leeds expenses", TOTAL)
     assert (result.answer, result.grounded) == ("£3", False)
@@ -76,7 +88,7 @@ def test_a_documents_tables_are_one_if_their_headings_differ_only_by_date(
 
 def test_files_that_each_log_a_period_are_queried_as_one(answer):
     files = {
-        f"bank-2025-0{n}.csv": f"Date,Payee,Amount\n2025-0{n}-03,Acme,{n}\n2025-0{n}-20,Zed,50\n"
+        f"bank-2025-0{n}.csv": f"Date,Payee,Amount\n2025-0{n}-03,Acme,{n}\n2025-0{n}-20,Z{n},50\n"
         for n in range(1, 10)
     }
     result = answer(files, "paid to Acme", f"""{TOTAL} where "Payee" = 'Acme'""")
@@ -94,6 +106,14 @@ def test_other_dated_files_are_versions_unless_their_year_is_asked_about(answer)
     assert answer(files, "bolt sales in January 2025", TOTAL).answer == "1"
 
 
+def test_counts_of_one_stock_are_versions(answer):
+    files = {
+        f"stock-2025-0{n}.csv": f"Item,Day,Amount\nBolt,2025-0{n}-01,{n}\nNut,2025-0{n}-02,{n}0\n"
+        for n in (1, 2)
+    }
+    assert " or " in answer(files, "stock of bolts", TOTAL, "several").answer
+
+
 def test_a_result_that_was_cut_says_so(answer):
     files = {"staff.csv": "Name,Grade\n" + "".join(f"Person {n},1\n" for n in range(201))}
     result = answer(files, "which person has grade 1", 'select "Name"')
@@ -106,6 +126,11 @@ def test_a_list_does_not_agree_with_a_part_of_it(answer):
     files = {"x/staff.csv": staff, "y/staff.csv": f"{staff}Cy,Sales\n"}
     result = answer(files, "who is in Sales", """select "Name" where "Team" = 'Sales'""", "several")
     assert set(result.answer.split(" or ")) == {"Ann (x/staff.csv)", "Ann; Cy (y/staff.csv)"}
+
+
+def test_results_that_differ_by_a_sign_disagree(answer):
+    files = {f"{name}/pl.csv": f"Item,Amount\nA,{n}\nB,0\n" for name, n in (("x", 5), ("y", -5))}
+    assert not answer(files, "amount", TOTAL, "several").grounded
 
 
 def test_rows_that_were_only_read_are_called_a_part(answer):
@@ -154,6 +179,15 @@ def test_a_list_is_followed_into_the_passages_round_it(answer, question):
     result = answer(manual(40), question, *["Answer: quote (1) (3)"] * 2)
     assert result.answer.startswith("To start it:\n1. Open valve 1.") and result.grounded
     assert result.answer.endswith("40. Open valve 40.\nThen note the reading in the log.")
+
+
+@pytest.mark.parametrize("heading", ["### Exclusions", "## Exclusions:"])
+def test_a_list_ends_with_its_section(answer, heading):
+    files = {
+        "a.md": f"# A\n\n## Cover\n\nWe pay for:\n- Fire\n- Theft\n\n{heading}\n\n- Flood\n- War"
+    }
+    result = answer(files, "what do we pay for", *["Answer: quote (1) (2)"] * 2)
+    assert result.answer == "We pay for:\n- Fire\n- Theft"
 
 
 def test_a_few_items_stay_few_and_a_very_long_list_is_called_a_part(answer):

@@ -14,7 +14,9 @@ from autohop.grounding.units import Unit, is_unit, singular
 ROUGHLY = re.compile(
     r"\b(?:about|around|roughly|approx\w*|nearly|almost|circa|just (?:over|under))\b|[~≈]", re.I
 )
-_BOUND = re.compile(r"\b(?:(?P<over>over|more than)|under|(?:less|fewer) than) \W?$", re.I)
+_BOUND = re.compile(
+    r"(?<!no )(?<!not )\b(?:(?P<over>over|more than)|under|(?:less|fewer) than) \W?$", re.I
+)
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 _IMPLIED = {
     **{word: f"{n}th" for n, word in enumerate(ORDINALS, 1)},
@@ -78,7 +80,8 @@ def is_bound(figure: Figure, claim: str, evidence: str) -> bool:
     if not (bound := _BOUND.search(claim, 0, figure.span[0])):
         return False
     low, high = sorted((figure.number, figure.number * (1.1 if bound["over"] else 0.9)))
-    return any(low <= each.number <= high for each in _known(evidence)[0])
+    alike = (each for each in _known(evidence)[0] if each.kind == figure.kind and not each.is_year)
+    return any(low <= each.number <= high for each in alike)
 
 
 def unscaled(claim: str, passages: Sequence[Passage], context: str = "") -> list[Figure]:

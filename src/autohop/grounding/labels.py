@@ -16,7 +16,7 @@ _ABSENCE = rf"""
       [ ](?:find|found|see|seen|confirm|locate|tell|say|answer|verify|determine
             |calculate|work[ ]out)
   | I[ ](?:found|see|have)[ ]no
-  | (?:the|your|these|those)[ ][\w ]{{1,40}}?[ ]do(?:es)?{_NOT}[ ]{_SAY}
+  | (?:the|your|these|those)(?:[ ](?!and\b)\w+){{1,3}}?[ ]do(?:es)?{_NOT}[ ]{_SAY}
   | (?:the|your|these|those)[ ][\w ]{{0,30}}?{_SOURCES}(?:[ ](?:that[ ])?I[ ]\w+)?[ ]do(?:es)?{_NOT}
       [ ]{_SHOW}
   | none[ ]of[ ](?:the|your|these)[ ]{_SOURCES}[\w ]{{0,20}}?[ ](?:{_SAY}|{_SHOW})\w*
@@ -39,7 +39,8 @@ _ASIDE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _CLAUSE = re.compile(
-    r"; |,? (?=(?:but|because|although|though|and (?:it|they|the|found)) )|, (?=(?:so|and|which) )"
+    r"; |,? (?=(?:but|because|although|though|and (?:it|they|found)) )|, (?=(?:so|and|which) )"
+    r"| (?=and the .* (?:is|are|was|were|has|have) )"
 )
 _SIGNPOSTS = stems(
     "here following follows below summary overview answer key main points details steps notes "

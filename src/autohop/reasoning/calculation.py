@@ -60,6 +60,13 @@ class Calculation:
             return None
         return value if math.isfinite(value) else None
 
+    def mended(self, shown: str) -> "Calculation":
+        """The same, but times 100 if it gives a quotient of plain figures as a percentage."""
+        is_quotient = "/" in self.formula and "100" not in self.operands and not self.terms[1:]
+        is_plain = not any(f"{each}%" in shown for each in self.operands)
+        is_share = "%" in self.unit and is_quotient and is_plain
+        return Calculation(f"({self.formula}) * 100", self.unit) if is_share else self
+
     def lacking(self, shown: str) -> list[str]:
         """The operands that are neither constants nor figures of `shown`."""
         known = _CONSTANTS | {

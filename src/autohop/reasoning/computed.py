@@ -1,7 +1,6 @@
 """Put what code worked out for a model into passages that it can cite."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from autohop.documents.passage import Computed, Passage
 from autohop.grounding.results import NO_ROWS
@@ -27,8 +26,7 @@ def calculated(written: str, trace: Trace) -> Found:
     if calculation.value is None:
         return (), "That has no value. Use only figures, + - * / ** and brackets."
     shown = "\n".join([trace.question, _CONVERSIONS, *(each.text for each in seen)])
-    if _is_bare_share(calculation, shown):
-        calculation = replace(calculation, formula=f"({calculation.formula}) * 100")
+    calculation = calculation.mended(shown)
     if not (result := calculation.result(shown)):
         lacking = ", ".join(calculation.lacking(shown))
         return (), f"No passage has {lacking}. Write each figure as its passage does."
@@ -66,13 +64,6 @@ def queried(sql: str, result: Result, text: str, id: str) -> Computed:
         location=f"{origin}, by the model's own query: {one_line(sql)}",
         metadata=_behind(keys, sum(len(rows) for _, rows in result.used)),
     )
-
-
-def _is_bare_share(calculation: Calculation, shown: str) -> bool:
-    """Whether a quotient of plain figures is to be given as a percentage, and lacks its 100."""
-    is_quotient = "/" in calculation.formula and "100" not in calculation.operands
-    has_percentage = any(f"{each}%" in shown for each in calculation.operands)
-    return "%" in calculation.unit and is_quotient and not has_percentage
 
 
 def _holders(calculation: Calculation, seen: Sequence[Passage]) -> list[Passage]:

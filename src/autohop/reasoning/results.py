@@ -9,8 +9,6 @@ from autohop.documents.tables.table import Table
 from autohop.reasoning.calculation import rounded
 from autohop.search.sql.database import Result
 
-MORE = "and more"
-"""Ends a result that was cut."""
 _IN_BRACKETS = re.compile(r"[(\[]([^()\[\]\d]{1,10})[)\]]$")
 _IN_ONE_LINE = 5
 
@@ -25,7 +23,7 @@ def spelled_out(result: Result, table: Table) -> str:
     lines = [_line(*row) for row in rows if any(row)]
     if all(len(row) == 1 and not isinstance(row[0], int | float) for row in result.rows):
         lines = list(dict.fromkeys(lines))
-    lines += [MORE] * result.is_cut
+    lines += ["and more"] * result.is_cut
     return "\n".join(f"- {each}" for each in lines) if lines[_IN_ONE_LINE:] else "; ".join(lines)
 
 

@@ -1,5 +1,8 @@
 """Join the tables that are parts of one whole, such as monthly sheets, so that a query sees all."""
 
+import math
+import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
@@ -8,8 +11,7 @@ from pathlib import PurePath
 from autohop.documents.captions import SEPARATOR
 from autohop.documents.dates import Date, find_dates, undated
 from autohop.documents.tables.captions import scale_in
-from autohop.documents.tables.cells import Cell
-from autohop.documents.tables.columns import Column, typed
+from autohop.documents.tables.columns import Column
 from autohop.documents.tables.table import Table, distinct
 from autohop.search.retriever import Browsable
 
@@ -24,29 +26,25 @@ class Stack(Table):
     parts: Sequence[Table] = ()
     labels: Sequence[str] = ()
 
+    def place(self, row: int) -> int:
+        """Which of the parts a row is from."""
+        return bisect_right([*accumulate(len(each.passage_ids) for each in self.parts)], row)
+
     def key(self, row: int) -> tuple[str, str]:
-        ends = accumulate(len(each.passage_ids) for each in self.parts)
-        part = next(each for each, end in zip(self.parts, ends, strict=True) if row < end)
-        return part.source, self.passage_ids[row]
+        return self.parts[self.place(row)].source, self.passage_ids[row]
 
 
 def whole(table: Table, question: str, browser: Browsable) -> Table:
-    """The table with its other parts, from its own file or else from sheets named for other dates.
-
-    Dated files may be versions of one table. They are parts if each logs a period of its own, or
-    if the question asks about the whole year that they are in.
-    """
-    sheets = [each for each in browser.tables(table.source) if _is_beside(each, table)]
-    if sheets[1:]:
-        return _stacked(table, sheets, "Sheet", [_last_heading(each) for each in sheets])
-    if not is_data(table.source) or not (own := _date_of(table.source)):
+    """The table with its other parts, from its own file or else from files of other dates."""
+    sheets = _sheets(table, browser)
+    parts = _without_repeats(table, sheets if sheets[1:] else _files(table, question, browser))
+    if not parts[1:]:
         return table
-    files = [each for each in _series(table.source, browser) if each.names == table.names]
-    if not _is_log(files):
-        asked = Date(own.year) in (each.date for each in find_dates(question))
-        files = [x for x in files if asked and (_date_of(x.source) or own).year == own.year]
-    labels = [str(_date_of(each.source)) for each in files]
-    return _stacked(table, files, "File", labels) if files[1:] else table
+    if sheets[1:]:
+        return _stacked(table, parts, "Sheet", [_own_headings(each, parts) for each in parts])
+    dates = [_date_of(each.source) for each in parts]
+    labels = [replace(x, day=x.day or 1).iso if x.year and x.month else str(x) for x in dates]
+    return _stacked(table, parts, "File", labels)
 
 
 def is_data(source: str) -> bool:
@@ -54,45 +52,97 @@ def is_data(source: str) -> bool:
     return PurePath(source).suffix.lower().startswith(_DATA_FILES)
 
 
-def _is_log(parts: Sequence[Table]) -> bool:
-    """Whether a column of dates gives each part a period that no other reaches into."""
-    for place, column in enumerate(parts[0].columns if parts else ()):
-        days = [sorted(map(str, each.values(each.columns[place]))) for each in parts]
-        periods = sorted((each[0], each[-1]) for each in days if each)
-        are_apart = all(one[1] <= other[0] for one, other in pairwise(periods))
-        if column.kind == "date" and are_apart and any(first < last for first, last in periods):
-            return True
-    return False
+def _sheets(table: Table, browser: Browsable) -> list[Table]:
+    """The file's tables that have the same columns, and the likest names.
+
+    In a report those may differ only by date, since its tables often share just their years.
+    """
+    alike = [each for each in browser.tables(table.source) if each.names == table.names]
+    dated = [each for each in alike if undated(each.caption) == undated(table.caption)]
+    titled = [each for each in alike if _headings(each)[-1] == _headings(table)[-1]]
+    choices = (dated, titled, alike) if is_data(table.source) else (dated,)
+    return next((each for each in choices if each[1:]), [table])
 
 
-def _is_beside(other: Table, table: Table) -> bool:
-    """Whether two tables of a file may be parts. A report's tables often share only their years."""
-    is_named_alike = undated(other.caption) == undated(table.caption)
-    return other.names == table.names and (is_data(table.source) or is_named_alike)
+def _files(table: Table, question: str, browser: Browsable) -> list[Table]:
+    """The like tables of files that are named for other dates, unless they are its versions.
+
+    They are parts if each logs a period, or if they are the months of a year that is asked about.
+    """
+    source, own = table.source, _date_of(table.source)
+    if not is_data(source) or not any(own.parts):
+        return [table]
+    dates = find_dates(source)
+    start, end = source[: dates[0].start], source[dates[-1].end :]
+    near = (x.source for x in browser.listing() if x.source.startswith(start))
+    series = [each for each in near if each.endswith(end) and undated(each) == undated(source)]
+    series = [] if series[_MOST_FILES:] else sorted(series, key=lambda x: _date_of(x).parts)
+    files = [each for path in series for each in browser.tables(path) if each.names == table.names]
+    if files[1:] and _is_log(files):
+        return files
+    if own.month and not own.day and Date(own.year) in (x.date for x in find_dates(question)):
+        return [each for each in files if _date_of(each.source).year == own.year]
+    return [table]
 
 
-def _series(source: str, browser: Browsable) -> list[Table]:
-    """The tables of the files whose paths are the same but for their dates, oldest first."""
-    name, suffix = undated(source), PurePath(source).suffix
-    dated = [
-        (date.parts, each.source)
-        for each in browser.listing()
-        if each.source.endswith(suffix) and undated(each.source) == name
-        if (date := _date_of(each.source))
-    ]
-    return [t for _, each in sorted(dated) if not dated[_MOST_FILES:] for t in browser.tables(each)]
-
-
-def _date_of(source: str) -> Date | None:
-    """The date in a file's name, or in that and its folder's."""
-    path, date = PurePath(source), Date()
-    for mention in find_dates(path.stem) + find_dates(path.parent.name):
+def _date_of(source: str) -> Date:
+    """The date in a file's name and those of its two nearest folders."""
+    date = Date()
+    for mention in reversed(find_dates("/".join(PurePath(source).parts[-3:]))):
         date = date.filled_from(mention.date)
-    return date if any(date.parts) else None
+    return date
 
 
-def _last_heading(table: Table) -> str:
-    return table.caption.rpartition(SEPARATOR)[2]
+def _is_log(parts: Sequence[Table]) -> bool:
+    """Whether each part is mostly about a period of its own, and isn't one list taken again."""
+    by_column = [
+        (column.kind, [sorted(map(str, each.values(each.columns[place]))) for each in parts])
+        for place, column in enumerate(parts[0].columns)
+        if column.kind != "number"
+    ]
+    if any(kind == "text" and _is_one_list(values) for kind, values in by_column):
+        return False
+    return any(kind == "date" and _are_apart(values) for kind, values in by_column)
+
+
+def _is_one_list(values: Sequence[Sequence[str]]) -> bool:
+    return 1 < len({*values[0]}) == len(values[0]) and all(each == values[0] for each in values)
+
+
+def _are_apart(days: Sequence[Sequence[str]]) -> bool:
+    periods = sorted((each[len(each) // 4], each[-1 - len(each) // 4]) for each in days if each)
+    are_apart = all(one[1] <= other[0] for one, other in pairwise(periods))
+    return are_apart and any(first < last for first, last in periods)
+
+
+def _without_repeats(table: Table, parts: Sequence[Table]) -> list[Table]:
+    """The parts less copies, and less one that sums up the rest. If that is `table`, it alone."""
+    kept = [x for n, x in enumerate(parts) if not any(_is_copy(x, y) for y in parts[:n])]
+    sums = [_sums(each) for each in kept]
+    halves = [sum(each) / 2 for each in zip(*sums, strict=True)]
+    for part, own in zip(kept, sums, strict=True) if kept[2:] and any(halves) else ():
+        if all(map(math.isclose, own, halves)):
+            return [table] if part == table else [each for each in kept if each is not part]
+    return kept
+
+
+def _is_copy(one: Table, other: Table) -> bool:
+    """Whether the rows are the same. Under another date, they are a month like the last."""
+    dates = ([x.date for x in find_dates(f"{each.source} {each.caption}")] for each in (one, other))
+    return one.rows == other.rows and next(dates) == next(dates)
+
+
+def _sums(table: Table) -> list[float]:
+    return [sum(x for x in table.values(c) if not isinstance(x, str | None)) for c in table.columns]
+
+
+def _headings(table: Table) -> list[str]:
+    return table.caption.split(SEPARATOR)
+
+
+def _own_headings(table: Table, parts: Sequence[Table]) -> str:
+    own = (x for x in _headings(table) if not all(x in _headings(each) for each in parts))
+    return " ".join(own) or _headings(table)[-1]
 
 
 def _stacked(table: Table, parts: Sequence[Table], name: str, labels: Sequence[str]) -> Table:
@@ -102,11 +152,13 @@ def _stacked(table: Table, parts: Sequence[Table], name: str, labels: Sequence[s
         return replace(table, twins=len(parts) - 1)
     starts = [0, *accumulate(len(each.passage_ids) for each in parts[:-1])]
     columns = [_joined(each, starts) for each in by_column]
-    if len({*labels}) == len(labels):
-        cells = [Cell(x) for x, each in zip(labels, parts, strict=True) for _ in each.passage_ids]
-        columns += typed({[*distinct([*table.names, name], " ")][-1]: cells})
+    if len({*labels}) > 1:
+        texts = [x for x, each in zip(labels, parts, strict=True) for _ in each.passage_ids]
+        are_days = all(re.fullmatch(r"\d{4}-\d\d-\d\d", each) for each in labels)
+        *_, name = distinct([*table.names, name], " ")
+        columns.append(Column(name, "date" if are_days else "text", texts, texts))
     placed, scale = list(zip(starts, parts, strict=True)), scale_in(table.caption)
-    shared = (x for x in table.caption.split(SEPARATOR) if all(x in p.caption for p in parts))
+    shared = (x for x in _headings(table) if all(x in _headings(each) for each in parts))
     caption = SEPARATOR.join(shared) or " ".join(undated(table.caption))
     return Stack(
         source=table.source,

@@ -18,10 +18,10 @@ from autohop.reasoning import stacks
 from autohop.reasoning.actions import QueryTables
 from autohop.reasoning.dialects.built_in import sql
 from autohop.reasoning.dialects.built_in.reader import LIKELY, Reading, strongest
-from autohop.reasoning.results import MORE, spelled_out
+from autohop.reasoning.results import spelled_out
 from autohop.reasoning.schema import Schema, tables_among
 from autohop.search.retriever import Browsable
-from autohop.search.sql.database import MOST_ROWS, UNCOUNTED, Database, table_name
+from autohop.search.sql.database import MOST_ROWS, UNCOUNTED, Database, Result, table_name
 
 _TABLES = 3
 _UNLIKELY = 0.2
@@ -38,20 +38,22 @@ _BEST_ROW = re.compile(
 
 class _Outcome(NamedTuple):
     sql: str
-    result: str
-    chance: float
+    said: str
+    """The result in words, or nothing if it met no row."""
+    result: Result
 
 
 def query(
     question: str, hits: Sequence[Passage], browser: Browsable, model: Meter
 ) -> Reading | None:
-    """The best result from the hits' tables, taken in turn until one is likely."""
+    """The best result from the hits' tables, taken in turn until one is likely and isn't 0."""
     best = None
     for table in islice(_tables(question, hits, browser), _TABLES):
         hit = next(each for each in hits if each.source == table.source)
-        best = strongest(best, _query(question, table, hit, model))
-        if best and best.strength >= LIKELY:
-            break
+        reading = _query(question, table, hit, model)
+        if reading and reading.strength >= LIKELY and reading.note.text != "0":
+            return reading
+        best = strongest(best, reading)
     return best
 
 
@@ -61,9 +63,8 @@ def same_of(reading: Reading, question: str, hit: Passage, browser: Browsable) -
     own, table = reading.work.tables[0], next(_tables(question, [hit], browser), None)
     if not table or table.names != own.names or hit.id in own.passage_ids:
         return None
-    text, said = _rerun(reading.work.sql, own, table)
-    outcome = said and _Outcome(text, said, reading.probability)
-    return _reading(outcome, table, hit, reading.presence) if outcome else None
+    outcome = _rerun(reading.work.sql, own, table)
+    return outcome and _reading(outcome, table, hit, reading.presence, reading.probability)
 
 
 def _tables(question: str, hits: Sequence[Passage], browser: Browsable) -> Iterator[Table]:
@@ -84,57 +85,60 @@ def _query(question: str, table: Table, hit: Passage, model: Meter) -> Reading |
         return None
     run = cache(partial(_run, database=_holding(table), table=table))
     chances = {reply.text: reply.probability or 0}
-    voted = _voted(chances, run)
-    if not voted or voted.chance < _SURE:
+    outcome, chance = _voted(chances, run)
+    if chance < _SURE:
         chances |= model.complete(replace(request, beams=_BEAMS)).choices
-        voted = _voted(chances, run)
-    if not voted or not voted.result:
-        return None
-    return _reading(voted, table, hit, reply.prefix_probability)
-
-
-def _reading(outcome: _Outcome, table: Table, hit: Passage, presence: float) -> Reading:
-    work = QueryTables(f"Query of {hit.document}: {outcome.sql}", outcome.sql, (table,))
-    gaps = tuple(table.notes(_gaps(outcome, table)))
-    return Reading(Note(outcome.result), presence, outcome.chance, (hit,), work, gaps)
-
-
-def _gaps(outcome: _Outcome, table: Table) -> Iterator[str]:
-    if outcome.result.endswith(MORE):
-        yield f"only the first {MOST_ROWS} rows are given"
-    if table.twins:
-        yield UNCOUNTED
-    if isinstance(table, stacks.Stack):
-        results = (_rerun(outcome.sql, table, each)[1] for each in table.parts)
-        pairs = zip(table.labels, results, strict=True)
-        if (own := [f"{label}: {shorten(x, 40)}" for label, x in pairs if x and x != "0"])[1:]:
-            yield f"this takes {len(own)} tables together ({some(own)})"
-
-
-def _rerun(text: str, own: Table, other: Table) -> tuple[str, str | None]:
-    """One table's query as it is written for another, and its result there."""
-    text = text.replace(f'FROM "{table_name(own)}"', f'FROM "{table_name(other)}"')
-    return text, _result(text, _holding(other), other)
+        outcome, chance = _voted(chances, run)
+    return outcome and _reading(outcome, table, hit, reply.prefix_probability, chance)
 
 
 def _voted(
-    chances: Mapping[str, float], run: Callable[[str], tuple[str, str | None]]
-) -> _Outcome | None:
-    """The result whose queries are likeliest together, with the likeliest of them."""
-    outcomes: dict[str, _Outcome] = {}
+    chances: Mapping[str, float], run: Callable[[str], _Outcome | None]
+) -> tuple[_Outcome | None, float]:
+    """The likeliest query for the result whose queries are likeliest together, and their chance."""
+    votes: dict[str, tuple[_Outcome | None, float]] = {}
     for written in sorted(chances, key=lambda each: -chances[each]):
-        text, said = run(written)
-        if said is not None:
-            first = outcomes.get(said, _Outcome(text, said, 0))
-            outcomes[said] = first._replace(chance=min(first.chance + chances[written], 1))
-    return max(outcomes.values(), key=lambda each: each.chance, default=None)
+        if outcome := run(written):
+            first, chance = votes.get(outcome.said, (outcome, 0))
+            votes[outcome.said] = first, min(chance + chances[written], 1)
+    return max(votes.values(), key=lambda each: each[1], default=(None, 0))
 
 
-def _run(written: str, database: Database, table: Table) -> tuple[str, str | None]:
-    """The SQL that the model's text stands for, and its result."""
+def _reading(
+    outcome: _Outcome, table: Table, hit: Passage, presence: float, chance: float
+) -> Reading | None:
+    if not outcome.said:
+        return None
+    work = QueryTables(f"Query of {hit.document}: {outcome.sql}", outcome.sql, (table,))
+    gaps = tuple(table.notes(_gaps(outcome, table)))
+    return Reading(Note(outcome.said), presence, chance, (hit,), work, gaps)
+
+
+def _gaps(outcome: _Outcome, table: Table) -> Iterator[str]:
+    rows = [row for _, own in outcome.result.used for row in own]
+    if not rows:
+        yield "no row meets the query"
+    if outcome.result.is_cut:
+        yield f"only the first {MOST_ROWS} rows are given"
+    if table.twins:
+        yield UNCOUNTED
+    if isinstance(table, stacks.Stack) and (places := sorted({*map(table.place, rows)}))[1:]:
+        own = {n: _rerun(outcome.sql, table, table.parts[n]) for n in places}
+        shares = [
+            table.labels[n] + (f": {shorten(x.said, 40)}" if x else "") for n, x in own.items()
+        ]
+        yield f"this takes {len(places)} tables together ({some(shares)})"
+
+
+def _run(written: str, database: Database, table: Table) -> _Outcome | None:
     name = table_name(table)
-    text = sql.expanded(_with_ties(written, database, name), name)
-    return text, _result(text, database, table)
+    return _outcome(sql.expanded(_with_ties(written, database, name), name), database, table)
+
+
+def _rerun(text: str, own: Table, other: Table) -> _Outcome | None:
+    """What one table's query gives on another."""
+    text = text.replace(f'FROM "{table_name(own)}"', f'FROM "{table_name(other)}"')
+    return _outcome(text, _holding(other), other)
 
 
 def _holding(table: Table) -> Database:
@@ -143,11 +147,10 @@ def _holding(table: Table) -> Database:
     return database
 
 
-def _result(text: str, database: Database, table: Table) -> str | None:
-    """The result in words, or None if the query fails or gives back only what it looked for.
+def _outcome(text: str, database: Database, table: Table) -> _Outcome | None:
+    """What a query gives, or None if it fails or gives back only what it looked for.
 
-    Empty if it meets no row, unless it is a count and each text that it looks for is in the table.
-    A misspelt text would count as 0.
+    A count of no rows stands only if each text that it looks for is there, and so isn't misspelt.
     """
     try:
         result = database.query(text)
@@ -157,9 +160,10 @@ def _result(text: str, database: Database, table: Table) -> str | None:
         count = f'SELECT COUNT(*) FROM "{table_name(table)}" WHERE '
         is_zero = result.rows == [(0,)] and "'" not in _SOUGHT.sub("", text)
         is_met = (database.query(count + each).rows != [(0,)] for each in _SOUGHT.findall(text))
-        return "0" if is_zero and all(is_met) else ""
-    is_echo = all(f" = '{v}'".lower() in text.lower() for row in result.rows for v in row)
-    return None if is_echo else spelled_out(result, table)
+        return _Outcome(text, "0" if is_zero and all(is_met) else "", result)
+    values = (value for row in result.rows for value in row)
+    is_echo = all(isinstance(v, str) and f" = '{v}'".lower() in text.lower() for v in values)
+    return None if is_echo else _Outcome(text, spelled_out(result, table), result)
 
 
 def _with_ties(written: str, database: Database, name: str) -> str:

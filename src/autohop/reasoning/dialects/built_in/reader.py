@@ -29,7 +29,7 @@ _GOING_ON = (";", ",", " and")
 _CUT_SHORT = 0.15
 _QUOTED_CHARS = 1200
 _POINTERS = re.compile(r"(?:\s*\(\d+\))*(?:\s*\(\d*)?\s*\Z")
-ITEM = re.compile(r"(?:-|\d+\.) ")
+ITEM = re.compile(r"(?:[-•*]|\d+[.)]) ")
 
 
 @dataclass(frozen=True)
@@ -113,8 +113,9 @@ def worked_out(
             cited += [each for each in shown if has_operand(operand, each.quote)][:1]
     scales = scales_of("; ".join(calculation.operands), cited, passages) - {""}
     unit = with_scale(calculation.unit, "; ".join(calculation.terms), cited, passages)
-    calculation = replace(calculation, unit=unit)
-    result = calculation.result("\n".join([query, *(each.quote for each in cited)]))
+    known = "\n".join([query, *(each.quote for each in cited)])
+    calculation = replace(calculation, unit=unit).mended(known)
+    result = calculation.result(known)
     work = Calculate(f"Calculate: {calculation}", str(calculation))
     return Note(result, tuple(cited)) if result and len(scales) < 2 else None, work
 

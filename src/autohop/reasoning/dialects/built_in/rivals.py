@@ -1,5 +1,6 @@
 """Find the documents that answer otherwise than a reading does, and have the model choose."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -68,7 +69,8 @@ def rivals(query: str, reading: Reading, hits: Sequence[Passage]) -> list[Passag
 def _differ(one: Reading, other: Reading) -> bool:
     """Whether they disagree. Quotations that aren't worded alike may be on different things."""
     if isinstance(one.work, QueryTables):  # A list isn't the same as a part of it.
-        return sorted(words(one.note.text)) != sorted(words(other.note.text))
+        rows, others = (re.split(r"; |\n", each.note.text.lower()) for each in (one, other))
+        return sorted(rows) != sorted(others)
     if not (one.note.is_quoted or other.note.is_quoted):
         return not one.agrees_with(other.note)
     first, second = _quoted(one), _quoted(other)

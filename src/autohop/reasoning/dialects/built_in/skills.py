@@ -47,7 +47,7 @@ class Skills:
         verdict = settled(question, reading, others, self._model, "choose" in self._taught)
         if not self._browser:
             return verdict
-        return replace(verdict, reading=completed(verdict.reading, hits, self._browser))
+        return replace(verdict, reading=completed(question, verdict.reading, hits, self._browser))
 
     def _again(self, question: str, reading: Reading, hit: Passage) -> Reading | None:
         """What another document gives, by the same query or else by a reading of its own."""
