@@ -51,9 +51,16 @@ def test_sheets_with_the_same_columns_are_queried_as_one(answer, workbook):
     assert answer(files, "dearest month of expenses", dearest).answer == "March"
 
 
+def test_sheets_that_are_not_periods_are_given_apart_unless_one_is_named(answer, workbook):
+    files = workbook(Budget=(1, 2), Actual=(10, 20))
+    assert answer(files, "expenses", TOTAL).answer == "Budget: 3; Actual: 30; together: 33"
+    result = answer(files, "what did we actually spend on expenses", TOTAL)
+    assert (result.answer, result.grounded) == ("30", True)
+
+
 def test_a_copy_or_a_summary_is_not_counted_twice(answer, workbook):
     files = workbook(North=(1, 2), South=(10, 20), Copy=(1, 2), Both=(11, 22))
-    assert answer(files, "expenses in the north and the south", TOTAL).answer == "33"
+    assert answer(files, "expenses in the north and the south", TOTAL).answer.endswith(": 33")
 
 
 def test_a_query_that_names_the_sheets_still_says_that_it_takes_several(answer, workbook):
@@ -179,6 +186,15 @@ def test_a_list_is_followed_into_the_passages_round_it(answer, question):
     result = answer(manual(40), question, *["Answer: quote (1) (3)"] * 2)
     assert result.answer.startswith("To start it:\n1. Open valve 1.") and result.grounded
     assert result.answer.endswith("40. Open valve 40.\nThen note the reading in the log.")
+
+
+def test_a_list_is_given_in_its_own_order_though_its_end_was_found_first(answer):
+    steps = [
+        f"{n}. Open valve {n}, and then wait until its gauge has settled." for n in range(1, 12)
+    ]
+    text = "\n".join(["# Pump\n\nTo start:\n", *steps, "12. Ring the bell to start the shift."])
+    result = answer({"pump.md": text}, "start the bell", *["Answer: quote (1) (3) (4)"] * 2)
+    assert result.answer.splitlines() == ["To start:", *steps, text.splitlines()[-1]]
 
 
 @pytest.mark.parametrize("heading", ["### Exclusions", "## Exclusions:"])

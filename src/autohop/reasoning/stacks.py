@@ -14,6 +14,7 @@ from autohop.documents.tables.captions import scale_in
 from autohop.documents.tables.columns import Column
 from autohop.documents.tables.table import Table, distinct
 from autohop.search.retriever import Browsable
+from autohop.text import stems
 
 _MOST_FILES = 120
 _DATA_FILES = (".csv", ".tsv", ".xls", ".ods", ".json", ".xml")
@@ -29,6 +30,13 @@ class Stack(Table):
     def place(self, row: int) -> int:
         """Which of the parts a row is from."""
         return bisect_right([*accumulate(len(each.passage_ids) for each in self.parts)], row)
+
+    def named(self, question: str) -> Table | None:
+        """The part whose label the question has, if it has just one."""
+        own = {label: stems(label) for label in self.labels}
+        asked = stems(question) - set.intersection(*own.values())
+        named = [part for part, x in zip(self.parts, self.labels, strict=True) if own[x] & asked]
+        return named[0] if len(named) == 1 else None
 
     def key(self, row: int) -> tuple[str, str]:
         return self.parts[self.place(row)].source, self.passage_ids[row]

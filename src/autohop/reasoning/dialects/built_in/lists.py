@@ -26,13 +26,14 @@ def completed(
     question: str, reading: Reading, hits: Sequence[Passage], browser: Browsable
 ) -> Reading:
     """The reading with all of its list, if it is after a list and not a few items of one."""
-    note, passage = reading.note, reading.evidence[0]
+    note = reading.note
     if reading.work or not (note.is_quoted or "; " in note.text):
         return reading
     if gaps := _unread_rows(question, reading, hits, browser):
         return replace(reading, gaps=gaps)
-    lists = _lists(_section(passage, browser)) if any(map(_is_listing, note.citations)) else ()
-    whole = next((each for each in lists if _is_meant(each, note, passage)), [])
+    listing = reading.evidence if any(map(_is_listing, note.citations)) else ()
+    lists = ((each, passage) for passage in listing for each in _lists(_section(passage, browser)))
+    whole = next((each for each, passage in lists if _is_meant(each, note, passage)), [])
     if not (left := sum(map(_is_listing, {*whole} - {*note.citations}))):
         return reading
     if sum(len(each.quote) for each in whole) > _LONGEST:
@@ -44,9 +45,10 @@ def completed(
 
 def _is_meant(whole: Sequence[Citation], note: Note, passage: Passage) -> bool:
     """Whether the note quotes the list from the top of what was shown, or names all of that."""
-    shown = [each for each in whole if each.key == passage.key and _is_listing(each)]
-    is_several = shown[1:] or (shown and not ITEM.match(shown[0].quote))
-    return bool(is_several) and {*shown[: 2 if note.is_quoted else None]} <= {*note.citations}
+    items = [each for each in whole if each.key == passage.key and ITEM.match(each.quote)]
+    leads_in = any(each in note.citations and not ITEM.match(each.quote) for each in whole[:1])
+    has_items = items[1:] and {*items[: 2 if note.is_quoted else None]} <= {*note.citations}
+    return bool(has_items or (leads_in and note.is_quoted))
 
 
 def _unread_rows(
@@ -71,23 +73,24 @@ def _is_listing(sentence: Citation) -> bool:
 
 def _section(passage: Passage, browser: Browsable) -> list[Passage]:
     """The passage among its neighbours under the same heading."""
-    section = [passage]
-    while len(section) <= _PASSAGES and (before := browser.around(section[0], 0)):
-        if not _goes_on(before[0], section[0]):
-            break
-        section.insert(0, before[0])
-    for after in (x for x in browser.around(passage, _PASSAGES) if x.start > passage.start):
-        if not _goes_on(section[-1], after):
-            break
-        section.append(after)
-    return section
+    near = [passage]
+    while len(near) <= _PASSAGES and (before := browser.around(near[0], 0)):
+        near.insert(0, before[0])
+    near += (each for each in browser.around(passage, _PASSAGES) if each.start > passage.start)
+    sections = [near[:1]]
+    for each in near[1:]:
+        if not _goes_on(sections[-1], each):
+            sections.append([])
+        sections[-1].append(each)
+    return next(each for each in sections if passage in each)
 
 
-def _goes_on(earlier: Passage, later: Passage) -> bool:
+def _goes_on(section: Sequence[Passage], later: Passage) -> bool:
     """Whether they have one heading. A list's later passages have its lead-in as theirs."""
     last = later.heading.rpartition(SEPARATOR)[2]
-    is_lead_in = last in one_line(earlier.text) and (last.endswith(":") or len(last) > _CUT_FROM)
-    return is_lead_in or later.heading == earlier.heading
+    is_lead_in = last.endswith(":") or len(last) > _CUT_FROM
+    is_theirs = is_lead_in and any(last in one_line(each.text) for each in section)
+    return is_theirs or later.heading == section[-1].heading
 
 
 def _lists(section: Sequence[Passage]) -> Iterator[list[Citation]]:

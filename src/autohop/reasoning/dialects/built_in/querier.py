@@ -8,6 +8,7 @@ from itertools import islice, takewhile
 from textwrap import shorten
 from typing import NamedTuple
 
+from autohop.documents.dates import undated
 from autohop.documents.passage import Passage
 from autohop.documents.tables.table import Table, some
 from autohop.errors import UsageError
@@ -29,6 +30,7 @@ _SURE = 0.5
 """Above this, no other result can be likelier."""
 _BEAMS = 5
 _REPLY_TOKENS = 128
+_SHARE_CHARS = 60
 _SOUGHT = re.compile(r""""[^"]+" (?:!?=|LIKE) '[^']*'""")
 _BEST_ROW = re.compile(
     r"select .+?(?P<rest>(?: where .+?| group by .+?)?"
@@ -89,6 +91,9 @@ def _query(question: str, table: Table, hit: Passage, model: Meter) -> Reading |
     if chance < _SURE:
         chances |= model.complete(replace(request, beams=_BEAMS)).choices
         outcome, chance = _voted(chances, run)
+    part = table.named(question) if isinstance(table, stacks.Stack) else None
+    if outcome and part and _shares(outcome, table) and (own := _rerun(outcome.sql, table, part)):
+        outcome, table = own, part  # The model has left out the sheet that the question names.
     return outcome and _reading(outcome, table, hit, reply.prefix_probability, chance)
 
 
@@ -110,24 +115,33 @@ def _reading(
     if not outcome.said:
         return None
     work = QueryTables(f"Query of {hit.document}: {outcome.sql}", outcome.sql, (table,))
-    gaps = tuple(table.notes(_gaps(outcome, table)))
-    return Reading(Note(outcome.said), presence, chance, (hit,), work, gaps)
+    said, gaps = outcome.said, [*_gaps(outcome, table)]
+    if shares := _shares(outcome, table):
+        short = [shorten(each, _SHARE_CHARS) for each in shares]
+        gaps.append(f"this takes {len(shares)} tables together ({some(short)})")
+    if isinstance(table, stacks.Stack) and len({*map(undated, table.labels)}) > 1:
+        # Sheets such as Budget and Actual aren't meant to be added up, as months are.
+        is_one_value = len(outcome.result.rows) == 1 and all(": " in each for each in shares)
+        said = "; ".join([*shares, f"together: {said}"]) if shares and is_one_value else said
+    return Reading(Note(said), presence, chance, (hit,), work, tuple(table.notes(gaps)))
 
 
 def _gaps(outcome: _Outcome, table: Table) -> Iterator[str]:
-    rows = [row for _, own in outcome.result.used for row in own]
-    if not rows:
+    if not any(rows for _, rows in outcome.result.used):
         yield "no row meets the query"
     if outcome.result.is_cut:
         yield f"only the first {MOST_ROWS} rows are given"
     if table.twins:
         yield UNCOUNTED
-    if isinstance(table, stacks.Stack) and (places := sorted({*map(table.place, rows)}))[1:]:
-        own = {n: _rerun(outcome.sql, table, table.parts[n]) for n in places}
-        shares = [
-            table.labels[n] + (f": {shorten(x.said, 40)}" if x else "") for n, x in own.items()
-        ]
-        yield f"this takes {len(places)} tables together ({some(shares)})"
+
+
+def _shares(outcome: _Outcome, table: Table) -> list[str]:
+    """If a result is from several parts of a stack, each one's label with its own result."""
+    if not isinstance(table, stacks.Stack):
+        return []
+    places = sorted({table.place(row) for _, rows in outcome.result.used for row in rows})
+    own = {n: _rerun(outcome.sql, table, table.parts[n]) for n in places if places[1:]}
+    return [table.labels[n] + (f": {each.said}" if each else "") for n, each in own.items()]
 
 
 def _run(written: str, database: Database, table: Table) -> _Outcome | None:
