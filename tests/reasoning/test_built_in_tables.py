@@ -41,6 +41,7 @@ def answer(index, *replies, question="What did Alder's orders cost?"):
         ('select "Order" order by "Weight (kg)" desc limit 1', "1002; 1003"),
         ('select "Customer" group by "Customer" order by count(*) desc limit 1', "Alder"),
         ('select "Year", count(*) group by "Year"', "2025: 1; 2026: 3"),
+        ('select "Year", count(*), count(*) group by "Year"', "2025: 1; 2026: 3"),
         ('select "Customer"', "Alder; Birch; Cedar"),
         ("""select sum("Cost" * "Year") where "Customer" = 'Birch'""", "£607,800"),
     ],

@@ -416,7 +416,7 @@ def test_an_invoices_charges_and_prices_can_be_asked_for(run):
 @pytest.mark.parametrize(
     ("asked", "said"),
     [
-        ('sum("Sales") FROM a', "710 (in millions)"),
+        ('sum("Sales") FROM a', "710 million"),
         ('sum("Employees") FROM a', "2,100"),
         ("\"Sales\" FROM a WHERE Region = 'Growth (%)'", "0"),
     ],

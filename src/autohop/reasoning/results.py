@@ -16,10 +16,8 @@ _IN_ONE_LINE = 5
 def spelled_out(result: Result, table: Table) -> str:
     """The result's values: a few in a line, more as a list, and nothing if it has none."""
     used = [row for each, own in result.used if each == table for row in own]
-    rows = [
-        [_value(v, name, table, used) for name, v in zip(result.columns, row, strict=True)]
-        for row in result.rows
-    ]
+    named = (dict(zip(result.columns, row, strict=True)) for row in result.rows)
+    rows = [[_value(value, name, table, used) for name, value in row.items()] for row in named]
     lines = [_line(*row) for row in rows if any(row)]
     if all(len(row) == 1 and not isinstance(row[0], int | float) for row in result.rows):
         lines = list(dict.fromkeys(lines))
