@@ -146,6 +146,11 @@ def test_the_model_chooses_between_documents_and_only_the_chosen_one_is_cited():
     assert "Set aside: 2025/prices.md, which says 40p." in result.steps[-1].reasoning
 
 
+def test_a_reading_that_points_at_every_version_still_meets_its_rivals():
+    replies = ONE_HOP, ("Answer: 40p (1) (2)", 0.9), BOTH[-1], "2", BOTH[-1]
+    assert answer(*replies, **RATE)[0].answer == "45p"
+
+
 @pytest.mark.parametrize(("choice", "calls"), [(["several"], EVERY_CALL), ([], ())])
 def test_documents_that_disagree_are_shown_together_with_no_tick(choice, calls):
     replies = *BOTH, *choice, ("Answer: 40p (1)", 0.9)

@@ -17,6 +17,7 @@ from autohop.models.model import Message, Reply, Request
 from autohop.reasoning.actions import Calculate, QueryTables
 from autohop.reasoning.calculation import Calculation, has_operand
 from autohop.reasoning.dialects.built_in import prompts
+from autohop.search.look_alikes import look_alikes
 from autohop.text import has_phrase, words
 
 ROOM = 1600
@@ -89,7 +90,8 @@ def read_once(
         note = _note(said, cited, shown, is_cut_short=going_on > _CUT_SHORT)
         if note and not note.is_quoted:
             figure = note.text.partition(" ")[0]
-            note = Note(with_scale(note.text, figure, note.citations, passages), note.citations)
+            cited = _without_look_alikes(note, passages)
+            note = Note(with_scale(note.text, figure, cited, passages), cited)
     if not note or not note.citations:
         return None
     evidence = tuple(each for each in passages if each.key in {c.key for c in note.citations})
@@ -139,6 +141,17 @@ def _note(
         return Note.quoting(tuple(_rounded_off(cited, shown)))
     numbered = re.sub(r"\[(\d+)\]", r"(\1)", said)
     return Note(numbered if any(numbered in each.quote for each in cited) else said, cited)
+
+
+def _without_look_alikes(note: Note, passages: Sequence[Passage]) -> tuple[Citation, ...]:
+    """The citations, less those of documents that only look like the one with the answer.
+
+    Those are its rivals, and each has to be read by itself.
+    """
+    holders = {each.key for each in note.citations if has_phrase(note.text, each.quote)}
+    own = (each for each in passages if each.key in holders)
+    alike = {other.key for each in own for other in look_alikes(each, passages)} - holders
+    return tuple(each for each in note.citations if each.key not in alike)
 
 
 def _rounded_off(cited: Sequence[Citation], shown: Numbered) -> Iterator[Citation]:
