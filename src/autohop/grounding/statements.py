@@ -57,7 +57,9 @@ def statements(answer: str) -> Iterator[Statement]:
                 header, rows = cells, 0
             elif not _RULE.fullmatch(text):
                 pairs = [*zip_longest(header, cells, fillvalue="")]
-                pairs = pairs[cells[0] == str(rows := rows + 1) and header[0] in _NUMBERING :]
+                rows += 1
+                if header[0] in _NUMBERING and cells[0] == str(rows):
+                    del pairs[0]
                 said = "; ".join(f"{name}: {cell}".lstrip(": ") for name, cell in pairs if cell)
                 yield Statement(line.start(), line.start() + len(text), "row", (said,), cited(text))
         else:

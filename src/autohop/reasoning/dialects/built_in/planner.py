@@ -68,9 +68,8 @@ def go_on(chain: Trace, model: Meter) -> Plan | None:
 
 def rewrite(history: Sequence[tuple[str, str]], question: str, model: Meter) -> str:
     """The question as it would be asked with no conversation before it."""
-    if earlier := history[
-        -_REMEMBERED:-2
-    ]:  # The call shows two questions, which may lean on these.
+    # The call shows two questions, which may lean on earlier ones.
+    if earlier := history[-_REMEMBERED:-2]:
         (asked, said), last = history[-2:]
         history = [(rewrite(earlier, asked, model), said), last]
     prompt = (Message("user", prompts.rewrite_prompt(history, question)),)

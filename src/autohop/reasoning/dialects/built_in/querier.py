@@ -62,8 +62,11 @@ def query(
 def same_of(reading: Reading, question: str, hit: Passage, browser: Browsable) -> Reading | None:
     """A query's result from another hit's table, if that has the same columns."""
     assert isinstance(reading.work, QueryTables)
-    own, table = reading.work.tables[0], next(_tables(question, [hit], browser), None)
-    if not table or table.names != own.names or hit.id in own.passage_ids:
+    own = reading.work.tables[0]
+    if hit.id in own.passage_ids:
+        return None
+    table = next(_tables(question, [hit], browser), None)
+    if not table or table.names != own.names:
         return None
     outcome = _rerun(reading.work.sql, own, table)
     return outcome and _reading(outcome, table, hit, reading.presence, reading.probability)
@@ -92,7 +95,7 @@ def _query(question: str, table: Table, hit: Passage, model: Meter) -> Reading |
         chances |= model.complete(replace(request, beams=_BEAMS)).choices
         outcome, chance = _voted(chances, run)
     part = table.named(question) if isinstance(table, stacks.Stack) else None
-    if outcome and part and _shares(outcome, table) and (own := _rerun(outcome.sql, table, part)):
+    if outcome and part and _places(outcome, table) and (own := _rerun(outcome.sql, table, part)):
         outcome, table = own, part  # The model has left out the sheet that the question names.
     return outcome and _reading(outcome, table, hit, reply.prefix_probability, chance)
 
@@ -135,12 +138,19 @@ def _gaps(outcome: _Outcome, table: Table) -> Iterator[str]:
         yield UNCOUNTED
 
 
-def _shares(outcome: _Outcome, table: Table) -> list[str]:
-    """If a result is from several parts of a stack, each one's label with its own result."""
+def _places(outcome: _Outcome, table: Table) -> list[int]:
+    """The parts of a stack that a result is from, if it is from several."""
     if not isinstance(table, stacks.Stack):
         return []
     places = sorted({table.place(row) for _, rows in outcome.result.used for row in rows})
-    own = {n: _rerun(outcome.sql, table, table.parts[n]) for n in places if places[1:]}
+    return places if places[1:] else []
+
+
+def _shares(outcome: _Outcome, table: Table) -> list[str]:
+    """The label of each of those parts, with its own result."""
+    if not isinstance(table, stacks.Stack):
+        return []
+    own = {n: _rerun(outcome.sql, table, table.parts[n]) for n in _places(outcome, table)}
     return [table.labels[n] + (f": {each.said}" if each else "") for n, each in own.items()]
 
 
