@@ -44,6 +44,7 @@ RULES: dict[str, tuple[object, str, object]] = {
     "results": (Case, "results", ()),
     **{name: (Case, name, False) for name in ("is_computed", "misreads_result", "takes_other_row")},
     **{name: (Case, name, False) for name in ("drops_scale", "invents_name", "swaps_names")},
+    "cells": (Verifier, "_by_cell", lambda *_: []),
 }
 """Each rule, and what stands in for it when it is off."""
 BARS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)

@@ -70,6 +70,29 @@ def test_code_checks_the_figures_of_what_the_model_accepts(answer, status):
     assert claim.status == status
 
 
+@pytest.mark.parametrize(
+    ("source", "second", "status"),
+    [("b.md", SURE, "supported"), ("b.md", UNSURE, "not_checked"), ("a.md", SURE, "not_checked")],
+)
+def test_a_row_that_compares_documents_is_judged_cell_by_cell(source, second, status):
+    passages = [
+        Passage(id="1", source="a.md", title="Harlow", text="We bill monthly."),
+        Passage(id="2", source=source, title="Stannard", text="We bill quarterly."),
+    ]
+    model = Judging(("yes (1)", UNSURE), ("yes (1)", SURE), ("yes (1)", second))
+    table = "| | Harlow | Stannard |\n|-|-|-|\n| Bills | Monthly | Quarterly |"
+    verifier = Verifier("Compare them", passages, MeaningChecker(lambda: model))
+    [claim] = verifier.claims(list(statements(table))).values()
+    assert claim.status == status
+    assert "Hypothesis: Stannard: Bills: Quarterly" in model.requests[-1].messages[0].content
+
+
+@pytest.mark.parametrize(("count", "status"), [("two", "worked_out"), ("three", "not_checked")])
+def test_a_lead_in_that_counts_a_results_rows_is_a_claim(count, status):
+    [claim], _ = claims(f"There are {count} shippers:", UNSURE, SHIPPERS)
+    assert claim.status == status
+
+
 def test_a_rank_that_the_result_and_the_model_both_deny_draws_an_objection():
     [claim], _ = claims("Federal Shipping carries the most, at 255.", UNSURE, SHIPPERS)
     assert claim.status == "unsupported"

@@ -50,7 +50,7 @@ class MeaningChecker:
     """Has the built-in model judge claims. `load` gives that model when it is first needed."""
 
     load: Callable[[], Model]
-    bar: float = 0.5
+    bar: float = 0.4
     """The least chance of entailment that passes, chosen on dev claims."""
     floor: float = 0.02
     """Below this chance a claim is taken to be contradicted, and not merely in doubt."""

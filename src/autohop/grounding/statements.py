@@ -95,6 +95,14 @@ def _readings(said: str, label: str) -> tuple[str, ...]:
     return (whole,) if is_fragment else (said, whole)
 
 
+def cells(row: str) -> list[str]:
+    """Each cell after a row's first, with its column's name and the row's. A sentence has none."""
+    first, *others = pairs = [each.partition(": ") for each in row.split("; ")]
+    is_row = others[1:] and all(cell for _, _, cell in pairs[1:])
+    subject = first[2] or first[0]
+    return [f"{name}: {subject}: {cell}" for name, _, cell in others] if is_row else []
+
+
 def plain(markdown: str) -> str:
     return one_line(re.sub(rf"{MARKERS}|{_PAGE}|\*+|`|(?<!\w)_+|_+(?!\w)", "", markdown))
 

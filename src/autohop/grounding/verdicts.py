@@ -17,7 +17,7 @@ from autohop.grounding.judge import ChatChecker
 from autohop.grounding.meaning import MeaningChecker
 from autohop.grounding.numbered import Numbered, most_like
 from autohop.grounding.rules import Case
-from autohop.grounding.statements import Statement
+from autohop.grounding.statements import COUNT, Statement, cells
 from autohop.grounding.words import WordChecker
 from autohop.text import has_phrase, stems, words
 
@@ -57,10 +57,11 @@ class Verifier:
 
     def _is_aside(self, statement: Statement) -> bool:
         """Whether it claims nothing, or only shows a query that was run."""
-        queries = (each.location for each in self.passages if isinstance(each, Computed))
+        queries = [each.location for each in self.passages if isinstance(each, Computed)]
         if statement.role == "code" and any(has_phrase(statement.readings[0], x) for x in queries):
             return True
-        return labels.is_aside(statement, self._known)
+        counts_rows = queries and statement.role == "label" and COUNT.search(statement.readings[0])
+        return not counts_rows and labels.is_aside(statement, self._known)
 
     def _ruled(self, statement: Statement, ruling: Ruling) -> Claim | None:
         """What a chat model found. The quotations that it points at have to have the figures."""
@@ -90,7 +91,19 @@ class Verifier:
                         statement, "not_checked" if later else found, later or citations
                     )
                 status = found if found == "not_checked" else status
+        if status == "not_checked" and (citations := self._by_cell(statement)):
+            return self._claim(statement, "supported", citations)
         return self._claim(statement, status)
+
+    def _by_cell(self, row: Statement) -> list[Citation]:
+        """The quotations behind a row that compares documents, each cell from one of its own."""
+        found = list[Citation]()
+        for cell in cells(row.readings[0]):
+            status, own = self._weighed(self._case(cell, self._cited(row) or self.passages))
+            if status != "supported" or _documents(own) & _documents(found):
+                return []
+            found += own
+        return found
 
     def _is_misplaced(self, statement: Statement, support: Sequence[Citation]) -> bool:
         """Whether another document bears it out, while the one that it cites has its own figure."""
@@ -207,6 +220,10 @@ class Verifier:
     def _holding(self, citations: Sequence[Citation]) -> list[Passage]:
         keys = {each.key for each in citations}
         return [each for each in self.passages if each.key in keys]
+
+
+def _documents(citations: Sequence[Citation]) -> set[str]:
+    return {each.source or each.title for each in citations}
 
 
 def _quoted(passage: Passage, citations: Sequence[Citation]) -> Passage:
