@@ -11,4 +11,5 @@ python "$recipe/mix.py" "$work/train" "$seed" > "$work/round.jsonl"
     --batch-tokens 1000 --accumulation 1 --max-tokens 490 --validation 0 --general 0 \
     --learning-rate 6e-4 --seed "$seed" "${@:5}"
 autohop calibrate "$out" "$data"/{everyday,real-files,alike,spreadsheets}/dev "$data/tatqa/dev.json" \
-    --one-index "$data/spreadsheets/dev" --limit 70 --limit 35 --limit 20 --limit 30 --limit 25
+    "$data"/{hotpotqa,2wiki,musique}/dev.jsonl --one-index "$data/spreadsheets/dev" \
+    --limit={130,90,30,45,45,45,30,30}

@@ -9,12 +9,11 @@ import json
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import jinja2
-from replies import RememberingSetup
+from replies import RememberingSetup, as_asked
 
-from autohop.config import Answering, complete
 from autohop.models.local.engine import cores
 from autohop.research.datasets.collection import Collection
 from autohop.research.datasets.questions import read_questions
@@ -65,7 +64,7 @@ def evaluate(name: str, methods: list[str], limit: int, variation: str = "") -> 
     questions = read_questions(data / name / "test.jsonl")
     setup = RememberingSetup(
         Collection(questions, corpus_of(name), **searching),
-        complete(cast(Answering, {"model": options.model, **budget})),
+        as_asked(model=options.model, **budget),
         replies=out / "replies.sqlite",
         timed=name in CLOSE_UP and not variation,
     )

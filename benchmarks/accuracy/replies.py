@@ -7,13 +7,20 @@ from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+from autohop.config import Answering, Config, complete
 from autohop.documents.passage import Passage
 from autohop.models.model import Model, Reply, Request, Token
 from autohop.pipeline import Pipeline
 from autohop.research.evaluation.setup import Setup
 from autohop.search.reranker import Reranker
+
+
+def as_asked(**given: Any) -> Config:
+    """The options as `ask` has them, which leaves the number of hits to the model."""
+    config = complete(cast(Answering, given))
+    return cast(Config, {name: each for name, each in config.items() if name != "top_k"} | given)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,12 +6,10 @@ The runs share the model's replies, so that each costs little more than the call
 import argparse
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import cast
 from unittest.mock import patch
 
-from replies import RememberingSetup
+from replies import RememberingSetup, as_asked
 
-from autohop.config import Config, complete
 from autohop.reasoning.dialects.built_in import planner, policy, querier, reader, skills
 from autohop.research.datasets.collection import Collection
 from autohop.research.datasets.judging import is_right
@@ -38,7 +36,7 @@ def results(path: Path, rule: str, options: argparse.Namespace) -> list[Result]:
     is_pooled = "spreadsheets" in path.parts
     setup = RememberingSetup(
         Collection(known, corpus_beside(path, known), one_index=is_pooled),
-        cast(Config, complete({"model": options.model, "recall": False}) | {"top_k": None}),
+        as_asked(model=options.model, recall=False),
         replies=options.out / "replies.sqlite",
     )
     (out := options.out / f"without-{rule}" / "-".join(path.parts[-2:])).mkdir(0o777, True, True)

@@ -78,12 +78,28 @@ CHAIN = (
 )
 
 
-@pytest.mark.parametrize("whole", ["Harbour Mutual (4)", "Jølsen Elevator (2)"])
-def test_a_chain_cites_each_hop_and_a_first_hops_answer_cannot_displace_it(whole):
-    result, model = answer(*CHAIN, (f"Answer: {whole}", 0.99), question=QUESTION)
+@pytest.mark.parametrize("whole", [("Harbour Mutual (4)", 0.99), ("Jølsen Elevator (2)", 0.6)])
+def test_a_chain_cites_each_hop_and_stands_unless_the_whole_question_is_read_more_surely(whole):
+    result, model = answer(*CHAIN, (f"Answer: {whole[0]}", whole[1]), question=QUESTION)
     assert (result.answer, result.grounded, len(result.citations)) == ("Harbour Mutual", True, 2)
     assert model.prompt(0).startswith("Seen: Lifts: There are two lifts.")
     assert model.prompt(2) == f"Question: {QUESTION} Known: {LIFTS} Jølsen Elevator. Next:"
+
+
+def test_a_reading_that_beats_a_chain_is_less_sure_for_it():
+    replies = *CHAIN, ("Answer: two (1)", 0.99), ABSENT, ("Answer: two (1)", 0.99)
+    result, _ = answer(*replies, question=QUESTION, calibration={"bias": 3, "beaten": -3})
+    assert (result.answer, result.grounded) == ("two", False)
+
+
+def test_a_question_with_no_mark_does_not_run_into_the_notes():
+    _, model = answer(*CHAIN, ABSENT, question=QUESTION.rstrip("?"))
+    assert model.prompt(2).startswith(f"Question: {QUESTION} Known: ")
+
+
+def test_a_chain_that_ends_in_a_no_is_not_taken_for_a_comparison():
+    replies = *CHAIN[:3], ("Answer: no (2)", 0.9), "Done", ABSENT
+    assert answer(*replies, question="Can the lifts' firm be insured later?")[0].answer == "no"
 
 
 def test_the_whole_question_is_read_when_a_chain_breaks():

@@ -30,6 +30,8 @@ class Candidate:
     """The chance that the question has several hops."""
     whole: Reading | None = None
     """Beside a chain, the reading for the whole question."""
+    beaten: "Candidate | None" = None
+    """Beside such a reading, a chain that ended in another answer."""
 
     @property
     def readings(self) -> list[Reading]:
@@ -63,6 +65,7 @@ def signals(question: str, chosen: Candidate, model: Meter) -> Signals:
         "relevance": 0 if is_queried else max(min(relevance / 2, _FURTHEST), -_FURTHEST),
         "unsplit": 0 if chosen.is_chain else chosen.split,
         "chain": chosen.is_chain,
+        "beaten": chosen.beaten.strength if chosen.beaten else 0,
         "hops": max(len(readings) - 2, 0),
         "quoted": note.is_quoted,
         "derived": is_derived(note.text, question),

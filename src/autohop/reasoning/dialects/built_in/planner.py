@@ -53,11 +53,10 @@ def go_on(chain: Trace, model: Meter) -> Plan | None:
     """What follows from the notes of a chain of sub-questions."""
     prompt = prompts.plan_prompt(chain, None)
     reply = _call(prompt, model)
-    plan = (
-        Conclude(chain.notes()[-1].text) if reply.text == prompts.DONE else parse_plan(reply.text)
-    )
-    is_choice = isinstance(plan, Conclude) and is_derived(plan.text, chain.question)
-    if is_choice and isinstance(plan, Conclude) and len(chain.notes()) > 1:
+    if reply.text == prompts.DONE:
+        return Conclude(chain.notes()[-1].text)
+    plan = parse_plan(reply.text)
+    if isinstance(plan, Conclude) and is_derived(plan.text, chain.question) and chain.notes()[1:]:
         # It has compared in its head, where it does no better than chance.
         is_same = is_verdict(plan.text) and "same" in words(chain.question)
         if is_same or direction(chain.question, [plan.text], []):

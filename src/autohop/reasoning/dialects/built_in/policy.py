@@ -23,7 +23,7 @@ from autohop.reasoning.dialects.built_in.reader import Reading, worked_out
 from autohop.reasoning.dialects.built_in.rivals import Verdict
 from autohop.reasoning.dialects.built_in.skills import Skills
 from autohop.reasoning.trace import Step, Trace
-from autohop.text import has_phrase, words
+from autohop.text import words
 
 Next = Lookup | Candidate | Conclude | GiveUp
 Remark = tuple[str, Note | None]
@@ -70,7 +70,7 @@ class _Walk:
         if not whole or not (verdict := self._adopted(question, whole, hits)):
             self._say("The documents don't seem to say.")
             return GiveUp()
-        return Candidate(verdict.reading.note, [verdict], split=opening.split)
+        return Candidate(verdict.reading.note, [verdict], split=opening.split, beaten=chain)
 
     def _follow(self, plan: object) -> tuple[Candidate | None, list[Passage]]:
         """The answer at the end of a chain of sub-questions, and the passages along it."""
@@ -138,6 +138,5 @@ def _is_same(asked: str, lookup: Lookup) -> bool:
 
 
 def _beats(whole: Reading, chain: Candidate) -> bool:
-    """Whether it is surer of another answer. One that stops at a first hop's doesn't count."""
-    is_hop = any(has_phrase(whole.note.text, each.note.text) for each in chain.readings)
-    return not (whole.agrees_with(chain.note) or is_hop) and whole.strength > chain.strength
+    """Whether it is surer of another answer."""
+    return not whole.agrees_with(chain.note) and whole.strength > chain.strength

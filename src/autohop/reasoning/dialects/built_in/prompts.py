@@ -46,9 +46,9 @@ def plan_prompt(trace: Trace, best_hit: Passage | None) -> str:
     if best_hit and not known:
         nearest = " ".join(nearest_sentences(trace.question, best_hit, _SEEN_CHARS, opening=False))
         seen = f"Seen: {best_hit.title[:60]}: {nearest[: 2 * _SEEN_CHARS]} "
-    return one_line(
-        f"{seen}Question: {trace.question} Known: {' '.join(known) or 'nothing.'} Next:"
-    )
+    # With nothing to end it, "what is she CTO of" would run on into "Known".
+    asked = trace.question + "?" * bool(known and trace.question[-1].isalnum())
+    return one_line(f"{seen}Question: {asked} Known: {' '.join(known) or 'nothing.'} Next:")
 
 
 def rewrite_prompt(history: Sequence[tuple[str, str]], question: str) -> str:
