@@ -8,14 +8,14 @@ from typing import Unpack, cast
 from autohop.config import Answering
 from autohop.pipeline import assemble
 from autohop.reasoning.events import Event
-from autohop.reasoning.follow_up import History
+from autohop.reasoning.follow_up import Earlier
 from autohop.reasoning.trace import Answer
 from autohop.search.retriever import AnyRetriever, as_function, check_question
 
 
 class Options(Answering, total=False):
     cancel: threading.Event | None
-    history: History
+    history: Earlier
 
 
 def stream(question: str, retriever: AnyRetriever, **options: Unpack[Options]) -> Iterator[Event]:

@@ -20,7 +20,7 @@ from autohop.reasoning.controller import Budget
 from autohop.reasoning.dialect import Dialect, DialectOptions
 from autohop.reasoning.dialects.dialect_registry import check_chat, dialect_named
 from autohop.reasoning.events import Event
-from autohop.reasoning.follow_up import History, following
+from autohop.reasoning.follow_up import Earlier, following
 from autohop.reasoning.loop import run
 from autohop.reasoning.trace import Answer
 from autohop.reasoning.writer import Writer
@@ -111,7 +111,7 @@ class Pipeline:
         self,
         question: str,
         retriever: AnyRetriever,
-        history: History = (),
+        history: Earlier = (),
         cancel: threading.Event | None = None,
         on_retry: OnRetry | None = None,
     ) -> Iterator[Event]:
@@ -135,7 +135,7 @@ class Pipeline:
 
         if not history:
             return _traced(answer(question))
-        said = [(clean(asked), clean(answered)) for asked, answered in history]
+        said = [(clean(asked), clean(answered or "")) for asked, answered in history]
         is_chat, rewriter = bool(writer) or self.dialect.is_chat, writer.model if writer else model
         if not is_chat and "rewrite" not in self.calls:
             rewriter = self.new_meter(cancel, on_retry, load_model())

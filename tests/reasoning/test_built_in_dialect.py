@@ -220,11 +220,20 @@ def test_a_formula_with_a_figure_from_nowhere_is_no_answer():
 def test_a_follow_up_is_rewritten_and_a_new_topic_is_left_alone():
     history = [("How many lifts are there?", "two")]
     result, model = answer(
-        f"Question: {LIFTS}", *SURE, question="who looks after them", history=history
+        f"Question: {LIFTS}", *SURE, question="who maintains them", history=history
     )
     assert result.steps[0].query == LIFTS
-    assert model.prompt(0).startswith("Q: How many lifts are there? A: two Q: who looks after them")
+    assert model.prompt(0).startswith("Q: How many lifts are there? A: two Q: who maintains them")
     assert answer("Same", *SURE, history=history)[0].steps[0].query == LIFTS
+
+
+@pytest.mark.parametrize("first", ["Who maintains our doors?", "and the lifts?"])
+def test_a_rewriting_that_drops_the_follow_up_or_adds_nothing_gives_way(first):
+    likeliest = {f"Question: {first}": 0.5, f"Question: {LIFTS}": 0.2, "Question: Lifts?": 0.1}
+    history = [("Who maintains our doors?", None)]
+    replies = f"Question: {first}", likeliest, *SURE
+    result, _ = answer(*replies, question="and the lifts?", history=history)
+    assert result.steps[0].query == LIFTS
 
 
 def test_a_run_of_follow_ups_keeps_its_subject():

@@ -20,6 +20,8 @@ from autohop.text import sanitised, words
 
 History = Sequence[tuple[str, str]]
 """Earlier questions with their answers, oldest first."""
+Earlier = Sequence[tuple[str, str | None]]
+"""The same as a caller has them, with None where nothing was found."""
 
 _TASK = (
     "Rewrite the last question so that it can be understood without the conversation. Put names "

@@ -1,7 +1,7 @@
 """Planning calls: what a question needs first, and what follows from the notes so far."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autohop.documents.passage import Passage
 from autohop.grounding.answers import is_derived, is_verdict
@@ -12,13 +12,15 @@ from autohop.reasoning.comparing import direction
 from autohop.reasoning.dialects.built_in import prompts
 from autohop.reasoning.dialects.built_in.plans import Plan, opening, parse_plan
 from autohop.reasoning.trace import Trace
-from autohop.text import words
+from autohop.text import stems, words
 
 _PLAN_TOKENS = 64
 _SPLIT = 0.4
 """Below an even chance, since the whole question is read too, and the surer answer kept."""
 _LOOK = 0.5
 _REMEMBERED = 8
+_BEAMS = 5
+_LEANS = 0.5
 _REWRITE = 0.1
 """Far below an even chance, since a needless rewriting mostly repeats the question."""
 
@@ -73,8 +75,22 @@ def rewrite(history: Sequence[tuple[str, str]], question: str, model: Meter) -> 
         history = [(rewrite(earlier, asked, model), said), last]
     prompt = (Message("user", prompts.rewrite_prompt(history, question)),)
     request = Request(prompt, _PLAN_TOKENS, prefix=prompts.REWRITTEN, abandon_below=_REWRITE)
-    _, is_rewritten, whole = model.complete(request).text.partition(prompts.REWRITTEN)
-    return whole.strip() if is_rewritten and words(whole) else question
+    reply = model.complete(request)
+    if not (whole := _rewritten(reply.text)):
+        return question
+    adds_nothing = words(whole) == words(question) and reply.prefix_probability >= _LEANS
+    if stems(question) <= stems(whole) and not adds_nothing:
+        return whole
+    # "And food?" mustn't become the last question again, so the next likeliest get a turn.
+    choices = model.complete(replace(request, beams=_BEAMS, abandon_below=None)).choices
+    others = (_rewritten(text) for text, _ in choices)
+    changed = [each for each in (whole, *others) if each and words(each) != words(question)]
+    return max(changed, key=lambda each: len(stems(question) & stems(each)), default=question)
+
+
+def _rewritten(reply: str) -> str:
+    whole = reply.partition(prompts.REWRITTEN)[2].strip()
+    return whole if words(whole) else ""
 
 
 def _look(reply: str) -> ListDocuments | Outline | GiveUp:
