@@ -119,7 +119,7 @@ def test_code_makes_a_comparison():
         "Search: When was Jølsen Elevator founded?",
         founded[1],
         "Highest: Calder Thermal | Jølsen Elevator",
-        ("Answer: Calder Thermal (1)", 0.9),
+        ("Answer: Calder Thermal (1)", 0.99),
         question="Which was founded first, Calder Thermal or Jølsen Elevator?",
     )
     assert (result.answer, len(result.citations)) == ("Jølsen Elevator", 2)

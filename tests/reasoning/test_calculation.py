@@ -36,3 +36,17 @@ def test_figures_may_have_a_decimal_comma(formula):
 
 def test_the_working_is_shown_with_round_brackets():
     assert Calculation.parse("[4 + 2] / 2 = ? kg").worked("3 kg") == "(4 + 2) / 2 = 3 kg"
+
+
+@pytest.mark.parametrize(
+    ("written", "result"),
+    [
+        ("3.2 - 2.5 = ?%", "0.7 percentage points"),
+        ("3.2 - 2.5 = ? percent", "0.7 percentage points"),
+        ("3.2 + 2.5 = ?%", "5.7%"),
+        ("100 - 2.5 = ?%", "97.5%"),
+    ],
+)
+def test_a_difference_of_percentages_is_in_points(written, result):
+    shown = "Core inflation was 3.2%, and headline 2.5%."
+    assert Calculation.parse(written).mended(shown).result(shown) == result

@@ -61,7 +61,10 @@ class Calculation:
         return value if math.isfinite(value) else None
 
     def mended(self, shown: str) -> "Calculation":
-        """The same, but times 100 if it gives a quotient of plain figures as a percentage."""
+        """The same, with a percentage put right: a quotient times 100, a difference in points."""
+        is_difference = _NUMBER.sub("", self.formula).strip() == "-" and "100" not in self.operands
+        if is_difference and self.unit in ("?%", "? percent"):
+            return Calculation(self.formula, "? percentage points")
         is_quotient = "/" in self.formula and "100" not in self.operands and not self.terms[1:]
         is_plain = not any(f"{each}%" in shown for each in self.operands)
         is_share = "%" in self.unit and is_quotient and is_plain

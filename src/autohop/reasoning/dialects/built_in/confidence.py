@@ -26,6 +26,8 @@ class Candidate:
     note: Note
     verdicts: Sequence[Verdict]
     is_chain: bool = False
+    is_compared: bool = False
+    """Whether code chose the answer, by comparing the chain's notes."""
     split: float = 0
     """The chance that the question has several hops."""
     whole: Reading | None = None

@@ -86,8 +86,9 @@ class _Walk:
             chain = chain.then(Step("search", "", query, evidence, (note,)))
             self._say(narration.learned(chain), note)
             plan = self.skills.go_on(chain)
-        answer = self._concluded(plan, chain)
-        return Candidate(answer, hops, is_chain=True) if answer else None, chain.passages()
+        if not (answer := self._concluded(plan, chain)):
+            return None, chain.passages()
+        return Candidate(answer, hops, True, isinstance(plan, Compare)), chain.passages()
 
     def _concluded(self, plan: object, chain: Trace) -> Note | None:
         cited = citations_of(chain.notes())
@@ -138,5 +139,6 @@ def _is_same(asked: str, lookup: Lookup) -> bool:
 
 
 def _beats(whole: Reading, chain: Candidate) -> bool:
-    """Whether it is surer of another answer."""
-    return not whole.agrees_with(chain.note) and whole.strength > chain.strength
+    """Whether it is surer of another answer. In a comparison it does no better than chance."""
+    is_surer = whole.strength > chain.strength
+    return is_surer and not whole.agrees_with(chain.note) and not chain.is_compared
