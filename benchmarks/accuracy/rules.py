@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 from replies import RememberingSetup, as_asked
 
-from autohop.reasoning.dialects.built_in import planner, policy, querier, reader, skills
+from autohop.reasoning.dialects.built_in import planner, policy, reader, skills
 from autohop.research.datasets.collection import Collection
 from autohop.research.datasets.judging import is_right
 from autohop.research.datasets.questions import corpus_beside, read_questions
@@ -21,11 +21,7 @@ WITHOUT: dict[str, AbstractContextManager[object]] = {
     "nothing": nullcontext(),
     "sub-questions": patch.object(planner, "begin", lambda *_, **__: planner.Opening(None, 0)),
     "whole-question": patch.object(policy, "_beats", lambda *_: False),
-    "forced-comparison": patch.object(planner, "is_derived", lambda *_: False),
     "later-readings": patch.object(reader, "_CALLS", 1),
-    "quoted-lists": patch.object(reader, "_CUT_SHORT", 1),
-    "later-tables": patch.object(querier, "_TABLES", 1),
-    "query-vote": patch.object(querier, "_BEAMS", 1),
     "whole-lists": patch.object(skills, "completed", lambda _, reading, *__: reading),
     "rivals": patch.object(skills, "rivals", lambda *_: []),
 }

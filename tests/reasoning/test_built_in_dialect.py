@@ -1,7 +1,6 @@
 """The built-in model's dialect, with a scripted model."""
 
 import json
-from dataclasses import replace
 
 import pytest
 from support.judging import ABSENT, EVERY_CALL, NOTHING, ONE_HOP, SURE, UNSURE, Judging
@@ -9,7 +8,6 @@ from support.scripted import PASSAGES, QUESTION, search
 
 from autohop import Answer, AutohopError, Passage, ask
 from autohop.cli import display
-from autohop.models.model import Token
 from autohop.reasoning.wording import markdown
 
 LIFTS = "Who maintains our lifts?"
@@ -241,17 +239,6 @@ def test_a_run_of_follow_ups_keeps_its_subject():
     june = "What did Alder spend in June?"
     _, model = answer(f"Question: {june}", "Same", *SURE, question="August?", history=history)
     assert model.prompt(1).startswith(f"Q: {june} A: £2 Q: July? A: £3 Q: August?")
-
-
-def test_a_list_that_the_model_nearly_went_on_with_is_quoted():
-    class Hesitant(Judging):
-        def stream(self, request):
-            reply = yield from super().stream(request)
-            return replace(reply, tokens=(Token("Answer: Leeds", 1), Token(" (1)", 0.6, 0.4)))
-
-    text, reading = "We are in Leeds and York.", ("Answer: Leeds (1)", 0.9)
-    model = Hesitant(ONE_HOP, reading, reading)
-    assert ask("Where?", lambda query: [text], model=model, reranker="none").answer == text
 
 
 def test_a_yes_or_no_is_shown_with_the_sentence_that_decides_it(capsys):

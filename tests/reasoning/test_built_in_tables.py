@@ -74,24 +74,14 @@ USELESS = [
 
 
 @pytest.mark.parametrize("written", USELESS)
-def test_a_query_that_fails_or_tells_nothing_gives_way_to_the_next_likeliest(index, written):
-    assert answer(index, ONE_HOP, {written: 0.9}, {written: 0.9}, ABSENT).answer is None
-    result = answer(index, ONE_HOP, {written: 0.6}, {written: 0.6, "select count(*)": 0.3})
-    assert result.answer == "4"
+def test_a_query_that_fails_or_tells_nothing_gives_way_to_a_reading(index, written):
+    assert answer(index, ONE_HOP, written, ABSENT).answer is None
 
 
 @pytest.mark.parametrize("sought", ["= 'Elder'", "= 'Ald'", "in ('Elder')", "= 'pending'"])
-def test_a_query_for_a_text_that_is_not_there_is_no_answer_and_keeps_its_condition(index, sought):
-    elder = {f'select count(*) where "Customer" {sought}': 0.4}
-    assert answer(index, ONE_HOP, elder, elder | {"select count(*)": 0.3}, ABSENT).answer is None
-
-
-def test_unsure_queries_with_one_result_outvote_a_likelier_one(index):
-    alder = """select sum("Cost") where "Customer" """
-    first = {'select sum("Cost")': 0.4}
-    others = {f"{alder}like 'Al%'": 0.2, f"{alder}= 'Alder'": 0.3}
-    result = answer(index, ONE_HOP, first, first | others)
-    assert result.answer == "£1,300" and "= 'Alder'" in result.citations[0].location
+def test_a_query_for_a_text_that_is_not_there_is_no_answer(index, sought):
+    written = f'select count(*) where "Customer" {sought}'
+    assert answer(index, ONE_HOP, written, ABSENT).answer is None
 
 
 def test_it_lists_the_documents(index):

@@ -28,19 +28,19 @@ class Outcome(NamedTuple):
     result: Result
 
 
-def run(written: str, database: Database, table: Table) -> Outcome | None:
+def run(written: str, table: Table) -> Outcome | None:
     """What a query gives, in the short form that the model writes."""
-    name = table_name(table)
+    name, database = table_name(table), _holding(table)
     return _outcome(sql.expanded(_with_ties(written, database, name), name), database, table)
 
 
 def rerun(text: str, own: Table, other: Table) -> Outcome | None:
     """What one table's query gives on another."""
     text = text.replace(f'FROM "{table_name(own)}"', f'FROM "{table_name(other)}"')
-    return _outcome(text, holding(other), other)
+    return _outcome(text, _holding(other), other)
 
 
-def holding(table: Table) -> Database:
+def _holding(table: Table) -> Database:
     database = Database()
     database.add(table)
     return database

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from autohop.documents.passage import Passage
-from autohop.grounding.answers import is_derived, is_verdict
 from autohop.models.meter import Meter
 from autohop.models.model import Message, Reply, Request
-from autohop.reasoning.actions import Compare, Conclude, GiveUp, ListDocuments, Outline, Search
-from autohop.reasoning.comparing import direction
+from autohop.reasoning.actions import Conclude, GiveUp, ListDocuments, Outline, Search
 from autohop.reasoning.dialects.built_in import prompts
-from autohop.reasoning.dialects.built_in.plans import Plan, opening, parse_plan
+from autohop.reasoning.dialects.built_in.plans import Plan, parse_plan
 from autohop.reasoning.trace import Trace
 from autohop.text import stems, words
 
@@ -53,18 +51,8 @@ def begin(question: str, best_hit: Passage | None, model: Meter, can_look: bool)
 
 def go_on(chain: Trace, model: Meter) -> Plan | None:
     """What follows from the notes of a chain of sub-questions."""
-    prompt = prompts.plan_prompt(chain, None)
-    reply = _call(prompt, model)
-    if reply.text == prompts.DONE:
-        return Conclude(chain.notes()[-1].text)
-    plan = parse_plan(reply.text)
-    if isinstance(plan, Conclude) and is_derived(plan.text, chain.question) and chain.notes()[1:]:
-        # It has compared in its head, where it does no better than chance.
-        is_same = is_verdict(plan.text) and "same" in words(chain.question)
-        if is_same or direction(chain.question, [plan.text], []):
-            again = parse_plan(_call(prompt, model, opening("same" if is_same else "lowest")).text)
-            return again if isinstance(again, Compare) else plan
-    return plan
+    reply = _call(prompts.plan_prompt(chain, None), model).text
+    return Conclude(chain.notes()[-1].text) if reply == prompts.DONE else parse_plan(reply)
 
 
 def rewrite(history: Sequence[tuple[str, str]], question: str, model: Meter) -> str:

@@ -1,15 +1,12 @@
 """A planning call's reply, written for training and parsed for answering."""
 
 import re
-from typing import Literal
 
 from autohop.reasoning.actions import Compare, Conclude, GiveUp, Operator, Search
 
 _OPERATORS: dict[str, Operator] = {"Lowest": "lowest", "Highest": "highest", "Same": "same"}
 
 Plan = Search | Compare | Conclude | GiveUp
-Verb = Literal["search", "answer"] | Operator
-"""How a plan can be made to begin."""
 
 
 def write_plan(plan: Plan) -> str:
@@ -21,10 +18,6 @@ def write_plan(plan: Plan) -> str:
         case GiveUp():
             return "Stop"
     return f"Answer: {plan.text}"
-
-
-def opening(verb: Verb) -> str:
-    return f"{verb.capitalize()}:"
 
 
 def parse_plan(text: str) -> Plan | None:

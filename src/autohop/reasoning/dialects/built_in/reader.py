@@ -26,8 +26,6 @@ LIKELY = 0.5
 _CALLS = 3
 _HOPELESS = 0.05
 _REPLY_TOKENS = 96
-_GOING_ON = (";", ",", " and")
-_CUT_SHORT = 0.15
 _QUOTED_CHARS = 1200
 _POINTERS = re.compile(r"(?:\s*\(\d+\))*(?:\s*\(\d*)?\s*\Z")
 ITEM = re.compile(r"(?:[-•*]|\d+[.)]) ")
@@ -77,9 +75,8 @@ def read_once(
     if not shown.sentences:
         return None
     prompt = (Message("user", read_prompt(query, shown)),)
-    request = Request(prompt, _REPLY_TOKENS, prefix=ANSWER, scored=True, rivals=_GOING_ON)
+    request = Request(prompt, _REPLY_TOKENS, prefix=ANSWER, scored=True)
     reply = model.complete(replace(request, abandon_below=hopeless))
-    probability, going_on = _chances(reply)
     written = reply.text.removeprefix(ANSWER).strip()
     pointers = _POINTERS.search(written)
     assert pointers
@@ -87,7 +84,7 @@ def read_once(
     if calculation := prompts.calculation_in(said):
         note, work = worked_out(calculation, query, cited, passages, shown.sentences)
     else:
-        note = _note(said, cited, shown, is_cut_short=going_on > _CUT_SHORT)
+        note = _note(said, cited, shown)
         if note and not note.is_quoted:
             figure = note.text.partition(" ")[0]
             cited = _without_look_alikes(note, passages)
@@ -95,7 +92,7 @@ def read_once(
     if not note or not note.citations:
         return None
     evidence = tuple(each for each in passages if each.key in {c.key for c in note.citations})
-    return Reading(note, reply.prefix_probability, probability, evidence, work)
+    return Reading(note, reply.prefix_probability, _probability(reply), evidence, work)
 
 
 def worked_out(
@@ -122,10 +119,8 @@ def worked_out(
     return Note(result, tuple(cited)) if result and len(scales) < 2 else None, work
 
 
-def _note(
-    said: str, cited: tuple[Citation, ...], shown: Numbered, is_cut_short: bool
-) -> Note | None:
-    """The answer as its sentences have it, or the sentences themselves if a list was cut short."""
+def _note(said: str, cited: tuple[Citation, ...], shown: Numbered) -> Note | None:
+    """The answer as its sentences have it, or the sentences themselves."""
     if said == QUOTE:
         return Note.quoting(tuple(_rounded_off(cited, shown))) if cited else None
     if not words(said):
@@ -137,8 +132,6 @@ def _note(
     holders = [each for each in shown.sentences if has_phrase(said, each.quote)]
     if not is_verdict(said) and set(holders).isdisjoint(cited):  # It pointed beside its words.
         cited += tuple(holders[:1])
-    if is_cut_short and cited:
-        return Note.quoting(tuple(_rounded_off(cited, shown)))
     numbered = re.sub(r"\[(\d+)\]", r"(\1)", said)
     return Note(numbered if any(numbered in each.quote for each in cited) else said, cited)
 
@@ -169,12 +162,12 @@ def _rounded_off(cited: Sequence[Citation], shown: Numbered) -> Iterator[Citatio
                 yield each
 
 
-def _chances(reply: Reply) -> tuple[float, float]:
-    """The chance of the answer's words, and of going on with a list where they ended."""
+def _probability(reply: Reply) -> float:
+    """The chance of the answer's words, without its pointers."""
     pointers = _POINTERS.search("".join(token.text for token in reply.tokens))
     room, probability = pointers.start() if pointers else 0, 1.0
     for token in reply.tokens:
         if (room := room - len(token.text)) < 0:
-            return probability, token.rivalry
+            break
         probability *= token.probability
-    return probability, 0
+    return probability

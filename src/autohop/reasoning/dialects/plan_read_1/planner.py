@@ -1,19 +1,23 @@
 """Planning calls, with checks for the mistakes that a small planner makes."""
 
+from typing import Literal
+
 from autohop.grounding.answers import is_derived, is_verdict
 from autohop.grounding.checker import citations_of
 from autohop.grounding.names import names, strange_names
 from autohop.models.meter import Meter
 from autohop.models.model import Message, Request
-from autohop.reasoning.actions import Compare, Conclude, GiveUp, Search
+from autohop.reasoning.actions import Compare, Conclude, GiveUp, Operator, Search
 from autohop.reasoning.comparing import chain_ends, direction
 from autohop.reasoning.dialect import Fault, Stage
-from autohop.reasoning.dialects.built_in.plans import Plan, Verb, opening, parse_plan
+from autohop.reasoning.dialects.built_in.plans import Plan, parse_plan
 from autohop.reasoning.dialects.plan_read_1 import prompts
 from autohop.reasoning.trace import Trace
 from autohop.text import words
 
 _PLAN_TOKENS = 96
+Verb = Literal["search", "answer"] | Operator
+"""How a plan can be made to begin."""
 
 
 def plan(
@@ -42,7 +46,8 @@ def plan(
 
 def _call(trace: Trace, model: Meter, verb: Verb | None) -> tuple[Plan | None, float]:
     prompt = Message("user", prompts.plan_prompt(trace))
-    reply = model.complete(Request((prompt,), _PLAN_TOKENS, prefix=opening(verb) if verb else ""))
+    opening = f"{verb.capitalize()}:" if verb else ""
+    reply = model.complete(Request((prompt,), _PLAN_TOKENS, prefix=opening))
     return parse_plan(reply.text), reply.probability or 1
 
 
