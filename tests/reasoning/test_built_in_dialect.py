@@ -174,6 +174,21 @@ def test_documents_that_disagree_are_shown_together_with_no_tick(choice, calls):
     assert [citation.quote for citation in result.citations] == [OLD.text, NEW.text]
 
 
+DIARY = Passage(id="1", source="/diary.md", path="diary.md", text="Sports day is on 19 June.")
+MOVED = "The field is wet, so sports day will be on 3 July rather than 19 June."
+NOTICE = Passage(id="2", source="/a.eml", path="a.eml", date="2026-06-01", text=MOVED, score=-9)
+
+
+@pytest.mark.parametrize(
+    ("choice", "said"), [("2", "3 July"), ("1", "19 June (diary.md) or 3 July (a.eml)")]
+)
+def test_a_later_notice_that_moves_a_date_is_read_and_never_set_aside(choice, said):
+    replies = ONE_HOP, ("Answer: 19 June (1)", 0.9), ("Answer: 3 July (1)", 0.9), choice
+    asked = {"question": "sports day", "retriever": lambda q: [DIARY, NOTICE], "top_k": 2}
+    result, _ = answer(*replies, replies[int(choice)], **asked)
+    assert (result.answer, result.grounded) == (said, choice == "2")
+
+
 def test_a_document_that_the_question_rules_out_is_no_rival():
     reading = ("Answer: 40p (1)", 0.9)
     result, _ = answer(ONE_HOP, reading, reading, **RATE | {"question": "the rate in 2025"})

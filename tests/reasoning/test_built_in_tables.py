@@ -102,6 +102,10 @@ def test_the_outline_of_a_document_with_only_a_like_name_gets_no_tick(index):
     assert not result.grounded and "nearest" in result.incomplete[0]
 
 
+def test_no_document_is_outlined_for_a_name_that_none_has(index):
+    assert answer(index, LOOK, "Look: outline wifi", question="the handbook's wifi").answer is None
+
+
 def test_tables_that_look_alike_are_told_apart_by_their_folders_or_both_shown(write):
     write("docs/north/sales.csv", "Item,Sold\nBolt,1\nNut,2\n")
     write("docs/south/sales.csv", "Item,Sold\nBolt,10\nNut,20\n")

@@ -45,10 +45,52 @@ def test_sheets_with_the_same_columns_are_queried_as_one(answer, workbook):
     assert (result.answer, result.grounded) == ("333", False)
     assert "January: 3, February: 30, March: 300" in result.incomplete[0]
     assert result.citations[0].location.startswith("6 of 6 rows in 3 tables")
-    result = answer(files, "expenses in March", f"""{TOTAL} where "Sheet" = 'March'""")
+    result = answer(files, "expenses in March", f"""{TOTAL} where "Month" = 'March'""")
     assert (result.answer, result.grounded, result.incomplete) == ("300", True, ())
-    dearest = 'select "Sheet" group by "Sheet" order by sum("Amount") desc limit 1'
+    dearest = 'select "Month" group by "Month" order by sum("Amount") desc limit 1'
     assert answer(files, "dearest month of expenses", dearest).answer == "March"
+
+
+MONTHS = {"Jan 2026": (1, 2), "Feb 2026": (10, 20), "Mar 2026": (100, 200)}
+
+
+def test_monthly_sheets_can_be_queried_by_a_span_of_dates(answer, workbook):
+    since = f"""{TOTAL} where "Date" >= '2026-02-01'"""
+    result = answer(workbook(**MONTHS), "expenses since February", since)
+    assert result.answer == "330" and "(February 2026, March 2026)" in result.incomplete[0]
+    assert answer(workbook(**MONTHS), "expenses in feb", TOTAL).answer == "30"
+    assert answer(workbook(**MONTHS), "expenses from jan to march", TOTAL).answer == "333"
+
+
+def test_a_month_is_never_given_in_seconds(answer, workbook):
+    seconds = """select strftime('%s', "Date") order by "Amount" desc limit 1"""
+    assert answer(workbook(**MONTHS), "dearest month of expenses", seconds, ABSENT).answer is None
+
+
+@pytest.mark.parametrize(("question", "is_sure"), [("taxi", False), ("taxi in Jan", True)])
+def test_a_row_that_each_sheet_has_gets_a_tick_only_if_the_sheet_is_named(
+    answer, workbook, question, is_sure
+):
+    result = answer(workbook(**MONTHS), question, NO_QUERY, *["Answer: 2 (1)"] * 2)
+    assert (result.answer, result.grounded, not result.incomplete) == ("2", is_sure, is_sure)
+
+
+def sales(*amounts):
+    return "Day,Amount\n" + "".join(f"2026-03-1{n},{x}\n" for n, x in enumerate(amounts))
+
+
+def test_the_logs_of_several_branches_are_queried_as_one(answer):
+    files = {"sales_leeds_mar2026.csv": sales(1, 2), "sales_york_mar2026.csv": sales(10, 20)}
+    assert answer(files, "sales", TOTAL).answer == "leeds: 3; york: 30; together: 33"
+    result = answer(files, "sales in York", TOTAL)
+    assert (result.answer, result.grounded) == ("30", True)
+    best = 'select "File" group by "File" order by sum("Amount") desc limit 1'
+    assert answer(files, "which branch has the best sales", best).answer == "york"
+
+
+def test_logs_that_share_most_rows_are_versions(answer):
+    files = {"sales draft.csv": sales(1, 2), "sales final.csv": sales(1, 2, 4)}
+    assert " or " in answer(files, "sales", TOTAL, "several").answer
 
 
 def test_sheets_that_are_not_periods_are_given_apart_unless_one_is_named(answer, workbook):

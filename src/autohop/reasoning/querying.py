@@ -12,7 +12,7 @@ from autohop.documents.tables.table import Table
 from autohop.errors import UsageError
 from autohop.models.remote import credentials
 from autohop.reasoning.schema import tables_among
-from autohop.reasoning.stacks import is_data
+from autohop.reasoning.table_parts import is_data
 from autohop.search.retriever import Browsable
 from autohop.search.sql.database import EXAMPLE_CHARS, Database, Result, table_name
 from autohop.text import has_phrase, words

@@ -11,6 +11,8 @@ from autohop.documents.split import bounded_sentences
 from autohop.grounding.checker import Citation, Note
 from autohop.reasoning.dialects.built_in.reader import ITEM, Reading
 from autohop.reasoning.schema import tables_among
+from autohop.reasoning.stacks import Stack
+from autohop.reasoning.table_parts import is_data, whole
 from autohop.search.retriever import Browsable
 from autohop.text import one_line, stems
 
@@ -27,20 +29,22 @@ def completed(
 ) -> Reading:
     """The reading with all of its list, if it is after a list and not a few items of one."""
     note = reading.note
+    if not reading.work and (gaps := _other_parts(question, reading, browser)):
+        return replace(reading, gaps=gaps)
     if reading.work or not (note.is_quoted or "; " in note.text):
         return reading
     if gaps := _unread_rows(question, reading, hits, browser):
         return replace(reading, gaps=gaps)
     listing = reading.evidence if any(map(_is_listing, note.citations)) else ()
     lists = ((each, passage) for passage in listing for each in _lists(_section(passage, browser)))
-    whole = next((each for each, passage in lists if _is_meant(each, note, passage)), [])
-    if not (left := sum(map(_is_listing, {*whole} - {*note.citations}))):
+    full = next((each for each, passage in lists if _is_meant(each, note, passage)), [])
+    if not (left := sum(map(_is_listing, {*full} - {*note.citations}))):
         return reading
-    if sum(len(each.quote) for each in whole) > _LONGEST:
+    if sum(len(each.quote) for each in full) > _LONGEST:
         return replace(reading, gaps=(f"the list has at least {left} more items",))
-    before = [*takewhile(lambda each: each not in whole, note.citations)]
-    after = [each for each in note.citations if each not in (*before, *whole)]
-    return replace(reading, note=Note.quoting((*before, *whole, *after)))
+    before = [*takewhile(lambda each: each not in full, note.citations)]
+    after = [each for each in note.citations if each not in (*before, *full)]
+    return replace(reading, note=Note.quoting((*before, *full, *after)))
 
 
 def _is_meant(whole: Sequence[Citation], note: Note, passage: Passage) -> bool:
@@ -49,6 +53,21 @@ def _is_meant(whole: Sequence[Citation], note: Note, passage: Passage) -> bool:
     leads_in = any(each in note.citations and not ITEM.match(each.quote) for each in whole[:1])
     has_items = items[1:] and {*items[: 2 if note.is_quoted else None]} <= {*note.citations}
     return bool(has_items or (leads_in and note.is_quoted))
+
+
+def _other_parts(question: str, reading: Reading, browser: Browsable) -> tuple[str, ...]:
+    """That other sheets have a row of the same name, unless the question picks this sheet."""
+    rows = [each for each in reading.evidence if is_data(each.source)]
+    for table in tables_among(rows, browser.tables):
+        stack = whole(table, question, browser)
+        if not isinstance(stack, Stack) or stack.named(question, by_date=True) == table:
+            continue
+        cells = dict(zip(table.passage_ids, map(tuple, table.rows), strict=True))
+        own = {cells[each.id] for each in rows if each.id in cells}
+        others = {tuple(row) for part in stack.parts if part != table for row in part.rows} - own
+        if table.columns[0].kind == "text" and {x[0] for x in own} & {x[0] for x in others}:
+            return tuple(table.notes(["another table with the same columns has this row too"]))
+    return ()
 
 
 def _unread_rows(

@@ -84,6 +84,8 @@ def _outcome(text: str, database: Database, table: Table) -> Outcome | None:
 
     A count of no rows stands only if each text that it looks for is there, and so isn't misspelt.
     """
+    if "STRFTIME('%s'" in text:  # The model's slip for a month, which gives seconds since 1970.
+        return None
     try:
         result = database.query(text)
     except UsageError:

@@ -7,6 +7,7 @@ from autohop.documents.passage import Passage
 from autohop.grounding.checker import Citation, Note
 from autohop.reasoning import contents
 from autohop.reasoning.actions import Conclude, GiveUp, ListDocuments, Lookup, Outline, Read
+from autohop.text import stems
 
 _NO_SUMMARY = "This is its outline and opening. A chat model can write a summary."
 _OPENING_CHARS = 600
@@ -20,8 +21,10 @@ def overview(
     """The list of documents, or one's outline and opening. `found` gives what a lookup finds."""
     if isinstance(action, ListDocuments):
         return next((_conclusion(each.title, [each]) for each in found(action)), GiveUp())
-    if not (outlines := found(action)) and hits:
-        outlines = found(Outline(f"Outline: {hits[0].document}", hits[0]))
+    name = stems(str(action.target))
+    about = next((each for each in hits if name & stems(f"{each.caption} {each.text}")), None)
+    if not (outlines := found(action)) and about:
+        outlines = found(Outline(f"Outline: {about.document}", about))
     if not outlines:
         return GiveUp()
     outline = outlines[0]

@@ -7,12 +7,13 @@ from autohop.documents.tables.table import Table
 from autohop.grounding.checker import Note
 from autohop.models.meter import Meter
 from autohop.models.model import Message, Request
-from autohop.reasoning import stacks
 from autohop.reasoning.actions import QueryTables
 from autohop.reasoning.dialects.built_in import sql
 from autohop.reasoning.dialects.built_in.outcomes import Outcome, places, rerun, run, told
 from autohop.reasoning.dialects.built_in.reader import Reading
 from autohop.reasoning.schema import Schema, tables_among
+from autohop.reasoning.stacks import Stack
+from autohop.reasoning.table_parts import whole
 from autohop.search.retriever import Browsable
 
 _UNLIKELY = 0.2
@@ -31,8 +32,8 @@ def query(
     if reply.prefix_probability < _UNLIKELY or not (outcome := run(reply.text, table)):
         return None
     hit = next(each for each in hits if each.source == table.source)
-    if isinstance(table, stacks.Stack) and places(outcome, table)[1:]:
-        part = table.named(question)
+    if isinstance(table, Stack) and places(outcome, table)[1:]:
+        part = table.named(question, by_date=not _has_dates(outcome, table))
         if part and (own := rerun(outcome.sql, table, part)):
             outcome, table = own, part  # The model has left out the sheet that the question names.
     return _reading(outcome, table, hit, reply.prefix_probability, reply.probability or 0)
@@ -51,10 +52,16 @@ def same_of(reading: Reading, question: str, hit: Passage, browser: Browsable) -
     return outcome and _reading(outcome, table, hit, reading.presence, reading.probability)
 
 
+def _has_dates(outcome: Outcome, table: Table) -> bool:
+    """Whether the query has its own period, such as that of "since February"."""
+    condition = outcome.sql.partition(" WHERE ")[2]
+    return any(f'"{each.name}"' in condition for each in table.columns if each.kind == "date")
+
+
 def _table(question: str, hits: Sequence[Passage], browser: Browsable) -> Table | None:
     """The first table among the hits, with its other parts."""
     table = next(iter(tables_among(hits, browser.tables)), None)
-    return table and stacks.whole(table, question, browser)
+    return table and whole(table, question, browser)
 
 
 def _reading(

@@ -5,6 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from autohop.documents.passage import Passage
+from autohop.documents.split import bounded_sentences
+from autohop.grounding.figures import has_other, lacking
+from autohop.grounding.notation import figures_in
 from autohop.grounding.numbered import choice_prompt
 from autohop.models.meter import Meter
 from autohop.models.model import Message, Request
@@ -35,16 +38,19 @@ class Verdict:
 def settled(
     query: str, reading: Reading, others: Iterable[Reading | None], model: Meter, can_choose: bool
 ) -> Verdict:
-    """Have the model choose among readings that disagree. Those that it can't part are level."""
+    """Have the model choose among readings that disagree. Those that it can't part are level.
+
+    Nor can it set aside one that may amend the other.
+    """
     lost, level, chance = list[Reading](), list[Reading](), 1.0
     for rival in others:
         if not rival or not all(_differ(rival, each) for each in (reading, *lost, *level)):
             continue
         choice, sure = _choice(query, reading, rival, model) if can_choose else ("", 1)
         chance *= sure
-        if choice == "1":
+        if choice == "1" and not may_amend(rival.evidence[-1], reading):
             lost.append(rival)
-        elif choice == "2":
+        elif choice == "2" and not may_amend(reading.evidence[-1], rival):
             reading, lost, level = rival, [*lost, reading, *level], []
         else:
             level.append(rival)
@@ -56,14 +62,25 @@ def rivals(query: str, reading: Reading, hits: Sequence[Passage]) -> list[Passag
     own = reading.evidence[-1]
     fits = dict(zip(hits, named(query, hits), strict=True))
     used, alike = {each.source for each in reading.evidence}, look_alikes(own, hits)
+    amending = [hit for hit in hits if may_amend(hit, reading)]
     best = {
         hit.source: hit
-        for hit in reversed(hits)
+        for hit in reversed([*amending, *hits])
         if hit.source not in used and fits[hit] >= fits[own] - IN_TEXT
-        if hit in alike or hit.score > own.score - _NEAR_SCORE
+        if hit in (*amending, *alike) or hit.score > own.score - _NEAR_SCORE
     }
     in_order = sorted(best.values(), key=hits.index)
     return sorted(in_order, key=lambda hit: hit.date, reverse=True)[:_DOCUMENTS]
+
+
+def may_amend(hit: Passage, reading: Reading) -> bool:
+    """Whether a later sentence has the answer's figure beside another, as a change of date has."""
+    said, own = reading.note.text, reading.evidence[-1]
+    if hit.date <= own.date or reading.note.is_quoted or not figures_in(said):
+        return False
+    sentences = (hit.text[start:end] for start, end in bounded_sentences(hit.text))
+    prose = (each for each in sentences if each.endswith("."))  # A row's other cells amend nothing.
+    return any(not lacking(said, each) and has_other(each, said) for each in prose)
 
 
 def _differ(one: Reading, other: Reading) -> bool:

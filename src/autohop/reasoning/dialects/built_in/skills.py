@@ -12,7 +12,7 @@ from autohop.reasoning.dialects.built_in.lists import completed
 from autohop.reasoning.dialects.built_in.plans import Plan
 from autohop.reasoning.dialects.built_in.querier import query, same_of
 from autohop.reasoning.dialects.built_in.reader import LIKELY, Reading, read, read_once, strongest
-from autohop.reasoning.dialects.built_in.rivals import Verdict, rivals, settled
+from autohop.reasoning.dialects.built_in.rivals import Verdict, may_amend, rivals, settled
 from autohop.reasoning.trace import Trace
 from autohop.search.retriever import Browsable
 
@@ -51,6 +51,8 @@ class Skills:
 
     def _again(self, question: str, reading: Reading, hit: Passage) -> Reading | None:
         """What another document gives, by the same query or else by a reading of its own."""
+        if may_amend(hit, reading):
+            return read_once(question, [hit], self._model)
         if self._browser and isinstance(reading.work, QueryTables):
             return same_of(reading, question, hit, self._browser)
         return read_once(question, [hit], self._model, LIKELY)
