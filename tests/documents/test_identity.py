@@ -1,9 +1,12 @@
+from datetime import datetime
+
 import pytest
 
 from autohop import Passage
 from autohop.documents.dates import find_dates
 from autohop.documents.identity import identified
 
+YEAR = datetime.now().year
 MAIL = "From: a@example.org\nDate: Mon, 09 Mar 2026 10:00:00 +0000\nSubject: Rent\n\nIt rises.\n"
 
 
@@ -46,6 +49,9 @@ def test_a_date_in_any_spelling(spelling):
         ("po.md", "Raised on 6 Jan 2026. Send us rods.\n\nDeliver by: 30 Jan 2026", "2026-01-06"),
         ("invoice 2099.txt", "Words.", ""),
         ("20260309X41.txt", "Words.", ""),
+        (f"bill_7741_{YEAR}02.txt", "Words.", f"{YEAR}-02"),
+        (f"bill_{YEAR}02.txt", "Date: 9 March 2025", "2025-03-09"),
+        ("order 190002.txt", "Words.", ""),
         ("bill.txt", "Due date: 8 April 2025\nInvoice date: 9 March 2025", "2025-03-09"),
         ("bill.txt", "Due: 8 April 2025   Issued: 9 March 2025", "2025-03-09"),
         ("bill.txt", "Ordered: 2 March 2025\nDate: 9 March 2025", "2025-03-09"),

@@ -27,6 +27,7 @@ _OTHER = re.compile(
 """What stands before a date that the document only speaks of."""
 _REFERENCE = re.compile(r"(?:\b(?:no|number)\b|#)[.: ]*[a-z-]*(\d{4}[\d-]*)", re.IGNORECASE)
 _SHORT_YEAR = re.compile(r"(date\W+\d\d?([./-])\w{1,3}\2)(?=[0-3]\d\b)", re.IGNORECASE)
+_YEAR_AND_MONTH = re.compile(r"(?<![^\W_])(\d{4})(0[1-9]|1[0-2])(?![^\W_])")
 _IN_FIGURES = re.compile(r"\b(\d\d?)[/-](\d\d?)[/-]\d{4}\b")
 
 
@@ -76,12 +77,15 @@ def _is_word(mention: Mention, path: str) -> bool:
 
 
 def _short_date(path: str) -> Date:
-    """The month of a recent year that a name such as minutes_sep26 gives, or an empty date."""
+    """The recent month that a name such as minutes_sep26 or bill_202609 gives, or an empty date."""
     name, this_year = PurePosixPath(path).stem, date.today().year
+    recent = range(this_year - _RECENT_YEARS, this_year + 2)
+    for year, month in _YEAR_AND_MONTH.findall(name):
+        if int(year) in recent:
+            return Date(int(year), int(month))
     for mention in find_dates(name):
         year, is_joined = 2000 + mention.date.day, name[mention.start : mention.end].isalnum()
-        is_recent = this_year - _RECENT_YEARS <= year <= this_year + 1
-        if is_joined and is_recent and name[mention.end - 1].isdigit():
+        if is_joined and year in recent and name[mention.end - 1].isdigit():
             return Date(year, mention.date.month)
     return Date()
 

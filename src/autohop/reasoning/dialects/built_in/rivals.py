@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from autohop.documents.dates import find_dates
 from autohop.documents.passage import Passage
 from autohop.documents.split import bounded_sentences
 from autohop.grounding.figures import has_other, lacking
@@ -80,7 +81,12 @@ def may_amend(hit: Passage, reading: Reading) -> bool:
         return False
     sentences = (hit.text[start:end] for start, end in bounded_sentences(hit.text))
     prose = (each for each in sentences if each.endswith("."))  # A row's other cells amend nothing.
-    return any(not lacking(said, each) and has_other(each, said) for each in prose)
+    holding = (each for each in prose if not lacking(said, each) and _months(said) <= _months(each))
+    return any(has_other(each, said) for each in holding)
+
+
+def _months(text: str) -> set[int]:
+    return {each.date.month for each in find_dates(text)} - {0}
 
 
 def _differ(one: Reading, other: Reading) -> bool:
