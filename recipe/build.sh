@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
 # Trains a model for one more round, into OUT, and calibrates it. The same command resumes.
 # Usage: recipe/build.sh DATA WORK OUT SEED FLAG..., such as --from built-in --max-steps 1450
+# With MIX=plans, the round mostly teaches planning.
 set -euo pipefail
 data=$1 work=$2 out=$3 seed=$4 recipe=$(dirname "$0")
 "$recipe/dialogues.sh" "$data" "$work" train
-python "$recipe/mix.py" "$work/train" "$seed" > "$work/round.jsonl"
+python "$recipe/mix.py" "$work/train" "$seed" ${MIX:-} > "$work/round.jsonl"
 # On a CPU, two processes of one thread each are quicker than one of two.
 [ -f "$out/autohop.json" ] || OMP_NUM_THREADS=1 torchrun --nproc-per-node 2 \
     -m autohop train "$work/round.jsonl" --out "$out" --precision int8 --compile \

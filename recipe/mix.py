@@ -1,7 +1,7 @@
 """Draw the dialogues for a round of training, with more of the kinds that the model gets wrong.
 
-Usage: python recipe/mix.py FOLDER SEED > round.jsonl
-The round has about 2.6 million tokens.
+Usage: python recipe/mix.py FOLDER SEED [plans] > round.jsonl
+A round has about 2.6 million tokens. One of `plans` has half as many, and mostly teaches planning.
 """
 
 import json
@@ -29,6 +29,20 @@ DRAWN = {
 }
 SHEETS, SHEETS_READ = 3500, 350
 """Most dialogues on a spreadsheet teach its query alone, since rows are dear to read."""
+CHAINS = {
+    "2wiki": 800,
+    "hotpotqa": 450,
+    "more-hotpotqa": 150,
+    "musique": 200,
+    "more-musique": 250,
+    "everyday": 600,
+    "real-files": 150,
+}
+"""Dialogues of several hops that teach their plans alone, which are short."""
+SINGLE = {"everyday": 900, "real-files": 250, "alike": 150, "spreadsheets": 250, "tatqa": 150}
+"""Those of one hop, so that the model doesn't come to split every question."""
+REVIEWED = 0.16
+"""The share of an ordinary round that a round of plans has too, so that nothing is forgotten."""
 
 
 def records(name: str) -> list[str]:
@@ -42,10 +56,22 @@ def hardness(dialogue: dict[str, Any]) -> float:
     return len(sql.split()) if sql else 13
 
 
+def plans(name: str, count: int, are_chains: bool) -> list[dict[str, Any]]:
+    dialogues = (each for each in map(json.loads, records(name)) if not each["only"])
+    fitting = [
+        x for x in dialogues if (sum(bool(s["query"]) for s in x["steps"]) > 1) == are_chains
+    ]
+    return [each | {"only": ["plan"]} for each in chance.sample(fitting, min(count, len(fitting)))]
+
+
 chance = random.Random(int(sys.argv[2]))
+share = REVIEWED if sys.argv[3:] == ["plans"] else 1
 for name, count in DRAWN.items():
-    sys.stdout.writelines(chance.sample(records(name), count))
+    sys.stdout.writelines(chance.sample(records(name), round(count * share)))
 sheets = [json.loads(line) for line in records("spreadsheets")]
 sheets = sorted(sheets, key=lambda each: chance.random() / hardness(each) ** 2)[:SHEETS]
-for number, dialogue in enumerate(chance.sample(sheets, len(sheets))):
-    print(json.dumps(dialogue if number < SHEETS_READ else dialogue | {"only": ["query"]}))
+for number, dialogue in enumerate(chance.sample(sheets, round(SHEETS * share))):
+    print(json.dumps(dialogue if number < SHEETS_READ * share else dialogue | {"only": ["query"]}))
+for counts in (CHAINS, SINGLE) if share < 1 else ():
+    for name, count in counts.items():
+        print(*map(json.dumps, plans(name, count, counts is CHAINS)), sep="\n")
