@@ -80,7 +80,9 @@ def _branches(table: Table, browser: Browsable) -> dict[str, Table]:
     for place in range(len(own)):
         frame = own[:place], own[place + 1 :]
         series = [x for x, n in names.items() if n[place:] and (n[:place], n[place + 1 :]) == frame]
-        tables = (x for path in series if not series[_MOST_FILES:] for x in browser.tables(path))
+        if not 1 < len(series) <= _MOST_FILES:
+            continue
+        tables = (x for path in series for x in browser.tables(path))
         found = {names[x.source][place]: x for x in tables if x.names == table.names}
         if len(found) > 1 and table in found.values() and not _are_versions([*found.values()]):
             return found

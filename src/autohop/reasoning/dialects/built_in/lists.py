@@ -59,13 +59,15 @@ def _other_parts(question: str, reading: Reading, browser: Browsable) -> tuple[s
     """That other sheets have a row of the same name, unless the question picks this sheet."""
     rows = [each for each in reading.evidence if is_data(each.source)]
     for table in tables_among(rows, browser.tables):
+        if table.columns[0].kind != "text":
+            continue
         stack = whole(table, question, browser)
         if not isinstance(stack, Stack) or stack.named(question, by_date=True) == table:
             continue
         cells = dict(zip(table.passage_ids, map(tuple, table.rows), strict=True))
         own = {cells[each.id] for each in rows if each.id in cells}
         others = {tuple(row) for part in stack.parts if part != table for row in part.rows} - own
-        if table.columns[0].kind == "text" and {x[0] for x in own} & {x[0] for x in others}:
+        if {x[0] for x in own} & {x[0] for x in others}:
             return tuple(table.notes(["another table with the same columns has this row too"]))
     return ()
 
