@@ -62,12 +62,21 @@ def test_monthly_sheets_can_be_queried_by_a_span_of_dates(answer, workbook):
     assert answer(workbook(**MONTHS), "expenses from jan to march", TOTAL).answer == "333"
 
 
+@pytest.mark.parametrize("period", ["since February", "before Mar 2026", "up to feb"])
+def test_a_span_that_the_query_left_out_is_not_taken_for_one_month(answer, workbook, period):
+    result = answer(workbook(**MONTHS), f"expenses {period}", TOTAL)
+    assert not result.grounded
+    assert "January 2026: 3, February 2026: 30, March 2026: 300" in result.incomplete[0]
+
+
 def test_a_month_is_never_given_in_seconds(answer, workbook):
     seconds = """select strftime('%s', "Date") order by "Amount" desc limit 1"""
     assert answer(workbook(**MONTHS), "dearest month of expenses", seconds, ABSENT).answer is None
 
 
-@pytest.mark.parametrize(("question", "is_sure"), [("taxi", False), ("taxi in Jan", True)])
+@pytest.mark.parametrize(
+    ("question", "is_sure"), [("taxi", False), ("taxi in Jan", True), ("taxi in January", True)]
+)
 def test_a_row_that_each_sheet_has_gets_a_tick_only_if_the_sheet_is_named(
     answer, workbook, question, is_sure
 ):
@@ -86,6 +95,13 @@ def test_the_logs_of_several_branches_are_queried_as_one(answer):
     assert (result.answer, result.grounded) == ("30", True)
     best = 'select "File" group by "File" order by sum("Amount") desc limit 1'
     assert answer(files, "which branch has the best sales", best).answer == "york"
+
+
+def test_a_file_that_sums_up_the_branches_is_not_counted_with_them(answer):
+    files = {"sales_leeds.csv": sales(1, 2), "sales_york.csv": sales(10, 20)}
+    files["sales_all.csv"] = sales(11, 22)
+    question = "sales in Leeds and York"
+    assert answer(files, question, TOTAL).answer == "leeds: 3; york: 30; together: 33"
 
 
 def test_logs_that_share_most_rows_are_versions(answer):

@@ -79,6 +79,8 @@ class Date:
         """The phrases that it may be written as, blind to punctuation. It has to have a month."""
         year, month, day = self.year or "", f"{self.month:02}", f"{self.day:02}"
         names = MONTHS[self.month - 1].lower(), MONTHS[self.month - 1][:3].lower()
+        if not self.day and not self.year:
+            return [*names]
         if not self.day:
             joined = [f"{names[1]}{self.year % 100:02}", f"{year} {month}", f"{month} {year}"]
             return [*names, *joined]

@@ -11,7 +11,10 @@ from autohop.documents.dates import Date, find_dates, undated
 from autohop.documents.tables.captions import scale_in
 from autohop.documents.tables.columns import Column
 from autohop.documents.tables.table import Table, distinct
-from autohop.text import stems
+from autohop.text import stems, words
+
+_BOUNDS = {"since", "after", "before", "until", "till", "to", "by", "through", "except"}
+"""Words before a date that ask about other periods than its own."""
 
 
 @dataclass(frozen=True)
@@ -28,8 +31,10 @@ class Stack(Table):
     def named(self, question: str, by_date: bool) -> Table | None:
         """The part whose label the question has, if it has just one."""
         if periods := _periods(self.labels):
-            dates = [each.date for each in find_dates(question)]
-            asked = [x for x in dates if not all(map(x.agrees_with, periods))]
+            dates = find_dates(question)
+            if any(_BOUNDS.intersection(words(question[: x.start])[-1:]) for x in dates):
+                return None
+            asked = [x.date for x in dates if not all(map(x.date.agrees_with, periods))]
             fitting = [n for n, x in enumerate(periods) if all(map(x.agrees_with, asked))]
             return self.parts[fitting[0]] if by_date and len(fitting) == 1 else None
         own = {label: stems(label) for label in self.labels}

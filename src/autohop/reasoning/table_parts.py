@@ -83,8 +83,9 @@ def _branches(table: Table, browser: Browsable) -> dict[str, Table]:
         if not 1 < len(series) <= _MOST_FILES:
             continue
         tables = (x for path in series for x in browser.tables(path))
-        found = {names[x.source][place]: x for x in tables if x.names == table.names}
-        if len(found) > 1 and table in found.values() and not _are_versions([*found.values()]):
+        parts = _without_repeats(table, [x for x in tables if x.names == table.names])
+        found = {names[x.source][place]: x for x in parts}
+        if len(found) > 1 and table in found.values() and not _are_versions(parts):
             return found
     return {}
 

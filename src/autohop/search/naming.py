@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
-from autohop.documents.dates import Date, find_dates, quarters
+from autohop.documents.dates import MONTHS, Date, find_dates, quarters
 from autohop.documents.passage import Passage
 from autohop.text import STOP_WORDS, words
 
@@ -16,6 +16,7 @@ IN_TEXT = 0.5
 OTHER_PERIOD = 0.5
 """What a dated document loses if it lacks the query's period, and another's name has it."""
 _PERIOD = re.compile(r"(19|20)\d\d|q[1-4]")
+_IN_FULL = {month[:3].lower(): month.lower() for month in MONTHS}
 _IDENTIFIER = re.compile(r"\b[^\W_]+(?:_[^\W_]+)+")
 
 
@@ -92,4 +93,5 @@ def identifiers(text: str) -> list[str]:
 
 def stem(word: str) -> str:
     """The start that a word shares with its other forms. A number or a code stays whole."""
+    word = _IN_FULL.get(word, word)
     return word.removesuffix("s")[:6] if word.isalpha() else word.lstrip("0") or word

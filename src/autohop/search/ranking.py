@@ -30,7 +30,7 @@ def query_terms(query: str) -> list[str]:
     others = [*identifiers, *map(_respelled, _THOUSANDS.findall(query))]
     others += re.findall(f"[{THAI_AND_KIN}]{{3,}}", query)  # An older OpenSearch index has these.
     dates = (each for mention in find_dates(query) for each in mention.readings if each.month)
-    others += [text for each in dates if each.year or each.day for text in each.spellings()]
+    others += [text for each in dates for text in each.spellings()]
     wanted = dict.fromkeys([*terms, *others, *quarters(query)])
     return [term for term in wanted if term not in STOP_WORDS] or terms
 
