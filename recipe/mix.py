@@ -1,7 +1,8 @@
 """Draw the dialogues for a round of training, with more of the kinds that the model gets wrong.
 
-Usage: python recipe/mix.py FOLDER SEED [plans] > round.jsonl
-A round has about 2.6 million tokens. One of `plans` has half as many, and mostly teaches planning.
+Usage: python recipe/mix.py FOLDER SEED [WHOLE PLANS] > round.jsonl
+WHOLE is the share to draw of the whole dialogues below, about 2.6 million tokens, and PLANS that
+of the dialogues that teach plans alone, about 0.7 million. Both are 1 by default.
 """
 
 import json
@@ -41,8 +42,6 @@ CHAINS = {
 """Dialogues of several hops that teach their plans alone, which are short."""
 SINGLE = {"everyday": 900, "real-files": 250, "alike": 150, "spreadsheets": 250, "tatqa": 150}
 """Those of one hop, so that the model doesn't come to split every question."""
-REVIEWED = 0.16
-"""The share of an ordinary round that a round of plans has too, so that nothing is forgotten."""
 
 
 def records(name: str) -> list[str]:
@@ -65,13 +64,14 @@ def plans(name: str, count: int, are_chains: bool) -> list[dict[str, Any]]:
 
 
 chance = random.Random(int(sys.argv[2]))
-share = REVIEWED if sys.argv[3:] == ["plans"] else 1
+share, plan_share = map(float, sys.argv[3:] or (1, 1))
 for name, count in DRAWN.items():
     sys.stdout.writelines(chance.sample(records(name), round(count * share)))
 sheets = [json.loads(line) for line in records("spreadsheets")]
 sheets = sorted(sheets, key=lambda each: chance.random() / hardness(each) ** 2)[:SHEETS]
 for number, dialogue in enumerate(chance.sample(sheets, round(SHEETS * share))):
     print(json.dumps(dialogue if number < SHEETS_READ * share else dialogue | {"only": ["query"]}))
-for counts in (CHAINS, SINGLE) if share < 1 else ():
+for counts in CHAINS, SINGLE:
     for name, count in counts.items():
-        print(*map(json.dumps, plans(name, count, counts is CHAINS)), sep="\n")
+        for dialogue in plans(name, round(count * plan_share), counts is CHAINS):
+            print(json.dumps(dialogue))
