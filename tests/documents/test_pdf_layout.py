@@ -3,6 +3,7 @@
 import gc
 import io
 import subprocess
+from dataclasses import replace
 from unittest.mock import Mock
 
 import fpdf
@@ -471,4 +472,14 @@ def test_a_heading_ranks_with_numbered_ones_unless_its_like_are_among_them(read,
 def test_the_head_of_a_lone_page_leaves_the_title_its_place(read):
     page = [(50, 40, "Tolliver Bakery, MA-17"), (50, 100, "Agreement", "B", 20), (50, 130, PROSE)]
     assert read.texts("a.pdf", printed(page)) == ["Tolliver Bakery, MA-17", PROSE]
+    assert {passage.title for passage in read.passages} == {"Tolliver Bakery: Agreement"}
+    assert (
+        replace(read.passages[-1], path="scan.pdf").caption == "scan > Tolliver Bakery: Agreement"
+    )
+
+
+@pytest.mark.parametrize("folio", ["1", "Page 1", "Page 1 of 1"])
+def test_a_lone_page_loses_its_number(read, folio):
+    page = [(50, 40, "Printed 3 May 2026"), (500, 770, folio), (50, 100, "Agreement", "B", 20)]
+    assert read.texts("a.pdf", printed([*page, (50, 130, PROSE)])) == ["Printed 3 May 2026", PROSE]
     assert {passage.title for passage in read.passages} == {"Agreement"}

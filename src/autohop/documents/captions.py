@@ -17,7 +17,7 @@ def caption(path: str, title: str, date: str, heading: str) -> str:
         is_repeated = heading.startswith(title)
         return heading or title if is_repeated else SEPARATOR.join(filter(None, (title, heading)))
     document = name(path, title, date)
-    said = [words(each) for each in (*document.split(SEPARATOR), title)]
+    said = [words(each) for each in (*document.split(SEPARATOR), title, title.partition(": ")[2])]
     headings = (each for each in heading.split(SEPARATOR) if each and words(each) not in said)
     return SEPARATOR.join([document, *headings])
 

@@ -15,6 +15,8 @@ _FOLIO = re.compile(
         (?:$|(?=\t|[ ][|·•–—-]))""",
     re.IGNORECASE | re.VERBOSE,
 )
+_PAGE_ONE = "<1>"
+"""The mark of a row that has only the number of its page, counted from 1."""
 _MARGIN = 0.12
 _LARGEST = 12.5
 """Larger type is a title, unless the page is set in it."""
@@ -54,7 +56,8 @@ def stripped(pages: Iterable[Page], count: int) -> Iterator[Page]:
 
     def oldest() -> Page:
         page, edges = held.popleft()
-        running = [edge for edge in edges if any(counts[mark] >= often for mark in edge.marks)]
+        recurring = (edge for edge in edges if any(counts[mark] >= often for mark in edge.marks))
+        running = [*recurring, *(edge for edge in edges if count == 1 and _PAGE_ONE in edge.marks)]
         # A title that recurs is a heading where it first stands, and holds from there on.
         running = [edge for edge in running if not edge.is_title or edge.text in titles]
         titles.clear()

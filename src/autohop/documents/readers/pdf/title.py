@@ -12,16 +12,24 @@ from autohop.text import has_phrase
 
 _OPENING_LINES = 8
 _VALUE = re.compile(r":[ \t]+([^\t:]{1,25})(?=\t|$)")
+_NAME = re.compile(r"[^\d,\t|:]{3,40}(?<! )(?= ?[,\t|]|$)")
 _REFERENCE = re.compile(r"(?=.*\d)\S{5,}")
 
 
 def under_head(page: Sequence[Line], levels: Mapping[Line, int]) -> str:
-    """The one top heading, if only a small line is above it: a head that no other page repeats."""
+    """The one top heading, if only a small line is above it: a head that no other page repeats.
+
+    A name that the head opens with comes first, since it tells whose invoice or list this is.
+    """
     if len(page) < 2 or [line for line, level in levels.items() if level == 1] != [page[1]]:
         return ""
     head, heading = page[:2]
     is_line = head.box.top - head.box.bottom < 2 * head.size and not ENDED.search(head.text)
-    return heading.text if is_line and heading.size > 1.15 * head.size else ""
+    if not (is_line and heading.size > 1.15 * head.size):
+        return ""
+    name = _NAME.match(head.text)
+    named = f"{name[0]}: {heading.text}" if name and not has_phrase(name[0], heading.text) else ""
+    return named if named and named == shortened(named) else heading.text
 
 
 def of_case(
