@@ -84,6 +84,24 @@ def test_a_row_that_each_sheet_has_gets_a_tick_only_if_the_sheet_is_named(
     assert (result.answer, result.grounded, not result.incomplete) == ("2", is_sure, is_sure)
 
 
+INVOICE = """Item,Qty,Amount £
+Nails,2,60.00
+Glue,1,40.00
+Subtotal,,100.00
+VAT 20%,,20.00
+Customer's total,,120.00
+"""
+
+
+def test_the_sum_of_an_invoice_is_given_with_its_tax(answer):
+    files, total = {"invoice.csv": INVOICE}, 'select sum("Amount £")'
+    result = answer(files, "how much was the invoice", total)
+    assert result.answer == "Subtotal: £100; VAT 20%: £20; Customer's total: £120"
+    assert (result.grounded, result.incomplete) == (True, ())
+    assert answer(files, "how many things are on the invoice", 'select sum("Qty")').answer == "3"
+    assert answer(files, "invoice for glue", f"""{total} where "Item" = 'Glue'""").answer == "£40"
+
+
 def sales(*amounts):
     return "Day,Amount\n" + "".join(f"2026-03-1{n},{x}\n" for n, x in enumerate(amounts))
 

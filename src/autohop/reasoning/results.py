@@ -63,9 +63,11 @@ def _as_written(value: float, cell: str) -> str | None:
 
 
 def _in_unit(figure: str, column: Column, scale: str) -> str:
-    """The unit is the cells' own, or else what the column's name has in brackets."""
+    """The unit is the cells' own, or else the brackets or currency that end the column's name."""
     own_scale, named = scale_in(column.name), _IN_BRACKETS.search(column.name)
-    unit = column.unit or (named[1] if named and not own_scale else "")
+    last = column.name.rpartition(" ")[2]
+    stated = named[1] if named else last if CURRENCY.fullmatch(last) else ""
+    unit = column.unit or ("" if own_scale else stated)
     if CURRENCY.fullmatch(unit) and not any(map(str.isalpha, unit)):
         figure = "-" * figure.startswith("-") + unit + figure.removeprefix("-")
     elif unit:

@@ -6,6 +6,7 @@ from itertools import pairwise, product
 from autohop.documents.tables.rows import COUNTED, ONLY_NAMED, Rows, Totals, are_same, is_near
 
 _TAX = re.compile(r"\b(?:VAT|GST|HST|TVA|IVA|BTW|MwSt|USt|[Ss]ales [Tt]ax)\b")
+ONLY_ITEMS = "only the items were counted"
 _BLOCK = 10
 """The most rows that an invoice has below its items."""
 
@@ -53,7 +54,7 @@ def with_charges(found: Totals, looks: Rows) -> Totals:
         items = [n for n in range(start) if n not in found.rows and amounts[n]]
         if items and amounts[start] and (charges := _charges(looks, amounts, items, start)):
             names = ", ".join(f"“{looks.label(n)}”" for n in charges)
-            doubt = f"only the items were counted, and not {names} below them"
+            doubt = f"{ONLY_ITEMS}, and not {names} below them"
             doubts = {n: each for n, each in found.doubts.items() if n < start}
             return Totals(found.rows | {*range(start, len(amounts))}, doubts | {start: doubt})
     return found

@@ -37,7 +37,8 @@ def notes(table: Table, uses: Sequence[Use], rows: Sequence[int], named: set[str
             yield f"“{use.column.name}” adds up {', '.join(mixed)} as if they were one"
         if use.is_ranked and _are_uneven_figures(use.column):
             yield f"“{use.column.name}” was sorted as text, since it isn't all in one unit or form"
-    if uses or rows[1:]:  # It is more than a look-up of one row.
+    are_totals = rows and {*rows} <= {*table.totals}
+    if (uses or rows[1:]) and not are_totals:  # It is more than a look-up.
         yield from (
             table.doubts[row] for row in sorted(table.doubts.keys() & {*rows, *table.totals})
         )
