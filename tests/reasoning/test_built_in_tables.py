@@ -65,16 +65,20 @@ def test_a_sum_names_the_cells_that_it_left_out(index):
     assert result.answer == "£1,600" and "pending" in result.incomplete[0]
 
 
-USELESS = [
+FAILING = [
     'select sum("Customer")',
     'select "Price"',
-    """select "Customer" where "Customer" = 'Alder'""",
     'select "Customer" order by count(*) desc limit 1',
 ]
 
 
-@pytest.mark.parametrize("written", USELESS)
-def test_a_query_that_fails_or_tells_nothing_gives_way_to_a_reading(index, written):
+@pytest.mark.parametrize("written", FAILING)
+def test_a_query_that_fails_twice_gives_way_to_a_reading(index, written):
+    assert answer(index, ONE_HOP, written, {written: 1}, ABSENT).answer is None
+
+
+def test_a_query_that_gives_back_what_it_looked_for_gives_way_to_a_reading(index):
+    written = """select "Customer" where "Customer" = 'Alder'"""
     assert answer(index, ONE_HOP, written, ABSENT).answer is None
 
 

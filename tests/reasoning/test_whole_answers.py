@@ -71,7 +71,41 @@ def test_a_span_that_the_query_left_out_is_not_taken_for_one_month(answer, workb
 
 def test_a_month_is_never_given_in_seconds(answer, workbook):
     seconds = """select strftime('%s', "Date") order by "Amount" desc limit 1"""
-    assert answer(workbook(**MONTHS), "dearest month of expenses", seconds, ABSENT).answer is None
+    assert (
+        answer(
+            workbook(**MONTHS), "dearest month of expenses", seconds, {seconds: 1}, ABSENT
+        ).answer
+        is None
+    )
+
+
+def test_a_query_that_fails_gives_way_to_the_next_likeliest(answer, workbook):
+    files, garbled = workbook(Costs=(1, 2)), 'select sum("Item")'
+    assert answer(files, "total expenses", garbled, {garbled: 0.5, TOTAL: 0.4}).answer == "3"
+
+
+def test_a_count_of_one_row_gives_way_to_a_surer_reading_of_it(answer):
+    files, count = {"invoice.csv": INVOICE}, """select count(*) where "Item" = 'Nails'"""
+    assert answer(files, "how many nails", (count, 0.8), *["Answer: 2 (1)"] * 2).answer == "2"
+    assert answer(files, "how many lines have nails", (count, 0.8), ABSENT).answer == "1"
+
+
+def test_a_cell_keeps_its_commas_and_a_year_gets_none(answer):
+    files = {"flats.csv": 'Flat,Built,Value £\nWeir,1998,"173,500"\nCourt,2004,"142,000"\n'}
+    query = """select "Built", "Value £" where "Flat" = 'Weir'"""
+    assert answer(files, "the flat at Weir", query).answer == "1998: £173,500"
+
+
+def test_a_sheet_whose_title_repeats_its_name_goes_by_its_name(answer, tmp_path):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, amount in ("Food", 1), ("Drugs", 10):
+        sheet = book.create_sheet(name)
+        for row in [f"{name} as counted by Tilly"], [], ["Item", "Amount"], ["A", amount], ["B", 2]:
+            sheet.append(row)
+    book.save(tmp_path / "book.xlsx")
+    files = {"stock.xlsx": (tmp_path / "book.xlsx").read_bytes()}
+    assert answer(files, "amount of stock", TOTAL).answer == "Food: 3; Drugs: 12; together: 15"
 
 
 @pytest.mark.parametrize(

@@ -473,6 +473,7 @@ def test_a_query_means_what_a_person_would(run, sql, found):
         (f"{SUM} WHERE Day > '5 Feb 2024'", "such as '2024-01-31'"),
         (f"{SUM} WHERE Amount > '£4'", "plain numbers"),
         (f"{SUM} WHERE strftime('%Y', Day) = 2024", "in quotes"),
+        (f"{SUM} WHERE Amount < Size", "holds text"),
         ("SELECT max(Day) - min(Day) FROM a", "holds dates"),
     ],
 )

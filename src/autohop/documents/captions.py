@@ -13,11 +13,13 @@ _FOLDER_CHARS = 80
 
 def caption(path: str, title: str, date: str, heading: str) -> str:
     """The document's name and then the headings, less any that only repeats a name."""
+    own = title.partition(": ")[2] or title
     if not path and not date:
+        heading = "" if heading == own else heading
         is_repeated = heading.startswith(title)
         return heading or title if is_repeated else SEPARATOR.join(filter(None, (title, heading)))
     document = name(path, title, date)
-    said = [words(each) for each in (*document.split(SEPARATOR), title, title.partition(": ")[2])]
+    said = [words(each) for each in (*document.split(SEPARATOR), title, own)]
     headings = (each for each in heading.split(SEPARATOR) if each and words(each) not in said)
     return SEPARATOR.join([document, *headings])
 

@@ -57,7 +57,7 @@ def _measured(name: str, table: Table) -> Column | None:
 def _as_written(value: float, cell: str) -> str | None:
     """A cell's own figure, if it is a year with no comma, say, or a rate with more places."""
     if float(value).is_integer():
-        return str(int(value)) if cell.replace(".", "").replace(",", "").isdecimal() else None
+        return str(int(value)) if cell.replace(".", "").isdecimal() else None
     places = repr(float(value)).partition(".")[2]
     return f"{value:,}" if places[2:] and places in cell else None
 

@@ -9,6 +9,7 @@ from autohop.documents.dates import Date, find_dates, undated
 from autohop.documents.tables.table import Table
 from autohop.reasoning.stacks import headings, is_dated, stacked
 from autohop.search.retriever import Browsable
+from autohop.text import has_phrase
 
 _MOST_FILES = 120
 _DATA_FILES = (".csv", ".tsv", ".xls", ".ods", ".json", ".xml")
@@ -152,5 +153,8 @@ def _sums(table: Table) -> list[float]:
 
 
 def _own_headings(table: Table, parts: Sequence[Table]) -> str:
-    own = (x for x in headings(table) if not all(x in headings(each) for each in parts))
+    """What tells it from the other parts. A sheet's name is enough if its title repeats that."""
+    own = [x for x in headings(table) if not all(x in headings(each) for each in parts)]
+    if own[1:] and has_phrase(own[0], own[1]) and not find_dates(own[0]):
+        return own[0]
     return " ".join(own) or headings(table)[-1]

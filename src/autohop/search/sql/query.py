@@ -129,7 +129,7 @@ class Query:
         is_summed = isinstance(user, exp.Sum | exp.Avg) or _is_total(user)
         limits = user.iter_expressions() if isinstance(user, _RANGES) else ()
         is_computed = is_summed or isinstance(user, _ARITHMETIC)
-        if column.kind != "number" and (is_computed or any(each.is_number for each in limits)):
+        if column.kind != "number" and (is_computed or any(map(self._is_number, limits))):
             kind = "dates" if column.kind == "date" else "text"
             raise sqlite3.Error(f'"{column.name}" holds {kind}, not numbers')
         own = _NUMERIC if column.kind == "number" else _ISO
@@ -160,6 +160,12 @@ class Query:
             selects |= self._picks_among_groups()
             is_ranked = isinstance(node.parent, (exp.Ordered, *_EXTREMES, *_RANGES))
             self.uses.append(Use(table, column, selects, is_summed, is_ranked))
+
+    def _is_number(self, node: exp.Expr) -> bool:
+        """Whether it is a figure, or a column of them."""
+        owners = self._owners(node) if isinstance(node, exp.Column) else ()
+        kinds = {self._columns[table][node.name.lower()][1].kind for table, _ in owners}
+        return node.is_number or kinds == {"number"}
 
     def _check_parts_of_dates(self) -> None:
         """Raise an error if the query compares a part of a date with a number.

@@ -25,7 +25,7 @@ _BEST_ROW = re.compile(
 class Outcome(NamedTuple):
     sql: str
     said: str
-    """The result in words, or nothing if it met no row."""
+    """The result in words, or nothing if it met no row or gives back only what it looked for."""
     result: Result
 
 
@@ -81,7 +81,7 @@ def _part_by_part(outcome: Outcome, stack: Stack) -> tuple[str, str]:
 
 
 def _outcome(text: str, database: Database, table: Table) -> Outcome | None:
-    """What a query gives, or None if it fails or gives back only what it looked for.
+    """What a query gives, or None if it fails.
 
     A count of no rows stands only if each text that it looks for is there, and so isn't misspelt.
     """
@@ -98,7 +98,7 @@ def _outcome(text: str, database: Database, table: Table) -> Outcome | None:
         return Outcome(text, "0" if is_zero and all(is_met) else "", result)
     values = (value for row in result.rows for value in row)
     is_echo = all(isinstance(v, str) and f" = '{v}'".lower() in text.lower() for v in values)
-    return None if is_echo else Outcome(text, spelled_out(result, table), result)
+    return Outcome(text, "" if is_echo else spelled_out(result, table), result)
 
 
 def _with_charges(written: str, table: Table) -> str:

@@ -1,6 +1,7 @@
 """Querying calls. The model writes a query of a table, and its result is the answer."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from autohop.documents.passage import Passage
 from autohop.documents.tables.table import Table
@@ -10,13 +11,14 @@ from autohop.models.model import Message, Request
 from autohop.reasoning.actions import QueryTables
 from autohop.reasoning.dialects.built_in import sql
 from autohop.reasoning.dialects.built_in.outcomes import Outcome, places, rerun, run, told
-from autohop.reasoning.dialects.built_in.reader import Reading
+from autohop.reasoning.dialects.built_in.reader import LIKELY, Reading
 from autohop.reasoning.schema import Schema, tables_among
 from autohop.reasoning.stacks import Stack
 from autohop.reasoning.table_parts import whole
 from autohop.search.retriever import Browsable
 
 _UNLIKELY = 0.2
+_BEAMS = 3
 _REPLY_TOKENS = 128
 
 
@@ -29,14 +31,21 @@ def query(
     prompt = (Message("user", sql.query_prompt(question, Schema.of(table, question))),)
     request = Request(prompt, _REPLY_TOKENS, prefix=sql.SELECT, abandon_below=_UNLIKELY)
     reply = model.complete(request)
-    if reply.prefix_probability < _UNLIKELY or not (outcome := run(reply.text, table)):
+    if reply.prefix_probability < _UNLIKELY:
+        return None
+    outcome, chance = run(reply.text, table), reply.probability or 0
+    if not outcome and reply.prefix_probability >= LIKELY:  # The next likeliest get a turn.
+        choices = model.complete(replace(request, beams=_BEAMS, abandon_below=None)).choices
+        tried = ((run(text, table), own) for text, own in choices)
+        outcome, chance = next((each for each in tried if each[0]), (None, 0))
+    if not outcome:
         return None
     hit = next(each for each in hits if each.source == table.source)
     if isinstance(table, Stack) and places(outcome, table)[1:]:
         part = table.named(question, by_date=not _has_dates(outcome, table))
         if part and (own := rerun(outcome.sql, table, part)):
             outcome, table = own, part  # The model has left out the sheet that the question names.
-    return _reading(outcome, table, hit, reply.prefix_probability, reply.probability or 0)
+    return _reading(outcome, table, hit, reply.prefix_probability, chance)
 
 
 def same_of(reading: Reading, question: str, hit: Passage, browser: Browsable) -> Reading | None:
@@ -50,6 +59,12 @@ def same_of(reading: Reading, question: str, hit: Passage, browser: Browsable) -
         return None
     outcome = rerun(reading.work.sql, own, table)
     return outcome and _reading(outcome, table, hit, reading.presence, reading.probability)
+
+
+def counts_one(reading: Reading) -> bool:
+    """Whether it counts a single row, which may be a slip for that row's own quantity."""
+    work = reading.work
+    return isinstance(work, QueryTables) and "COUNT(" in work.sql and reading.note.text == "1"
 
 
 def _has_dates(outcome: Outcome, table: Table) -> bool:

@@ -10,7 +10,7 @@ from autohop.reasoning.actions import QueryTables
 from autohop.reasoning.dialects.built_in import planner
 from autohop.reasoning.dialects.built_in.lists import completed
 from autohop.reasoning.dialects.built_in.plans import Plan
-from autohop.reasoning.dialects.built_in.querier import query, same_of
+from autohop.reasoning.dialects.built_in.querier import counts_one, query, same_of
 from autohop.reasoning.dialects.built_in.reader import LIKELY, Reading, read, read_once, strongest
 from autohop.reasoning.dialects.built_in.rivals import Verdict, may_amend, rivals, settled
 from autohop.reasoning.trace import Trace
@@ -36,7 +36,7 @@ class Skills:
         queried = None
         if self._browser and "query" in self._taught:
             queried = query(question, hits, self._browser, self._model)
-        if queried and queried.presence >= LIKELY:
+        if queried and queried.presence >= LIKELY and not counts_one(queried):
             return queried
         return strongest(queried, read(question, hits, self._model))
 
