@@ -11,14 +11,13 @@ from autohop.models.model import Message, Request
 from autohop.reasoning.actions import QueryTables
 from autohop.reasoning.dialects.built_in import sql
 from autohop.reasoning.dialects.built_in.outcomes import Outcome, places, rerun, run, told
-from autohop.reasoning.dialects.built_in.reader import LIKELY, Reading
+from autohop.reasoning.dialects.built_in.reader import BEAMS, LIKELY, Reading
 from autohop.reasoning.schema import Schema, tables_among
 from autohop.reasoning.stacks import Stack
 from autohop.reasoning.table_parts import whole
 from autohop.search.retriever import Browsable
 
 _UNLIKELY = 0.2
-_BEAMS = 3
 _REPLY_TOKENS = 128
 
 
@@ -35,7 +34,7 @@ def query(
         return None
     outcome, chance = run(reply.text, table), reply.probability or 0
     if not outcome and reply.prefix_probability >= LIKELY:  # The next likeliest get a turn.
-        choices = model.complete(replace(request, beams=_BEAMS, abandon_below=None)).choices
+        choices = model.complete(replace(request, beams=BEAMS, abandon_below=None)).choices
         tried = ((run(text, table), own) for text, own in choices)
         outcome, chance = next((each for each in tried if each[0]), (None, 0))
     if not outcome:

@@ -23,6 +23,8 @@ from autohop.text import has_phrase, words
 ROOM = 1600
 """Characters of passages in one call."""
 LIKELY = 0.5
+BEAMS = 3
+"""How many replies are weighed when the likeliest can't be worked out."""
 _CALLS = 3
 _HOPELESS = 0.05
 _REPLY_TOKENS = 96
@@ -63,9 +65,15 @@ def read(query: str, hits: Sequence[Passage], model: Meter) -> Reading | None:
     best = None
     for _ in range(_CALLS):
         if hits and not (best and best.presence >= LIKELY):
-            taken = prompts.window(hits, ROOM)
+            taken = _grouped(prompts.window(hits, ROOM))
             best, hits = strongest(best, read_once(query, taken, model)), hits[len(taken) :]
     return best
+
+
+def _grouped(passages: Sequence[Passage]) -> list[Passage]:
+    """The passages with those of one caption together, so that it is shown once."""
+    captions = [each.caption for each in passages]
+    return sorted(passages, key=lambda each: captions.index(each.caption))
 
 
 def read_once(
@@ -77,22 +85,32 @@ def read_once(
     prompt = (Message("user", read_prompt(query, shown)),)
     request = Request(prompt, _REPLY_TOKENS, prefix=ANSWER, scored=True)
     reply = model.complete(replace(request, abandon_below=hopeless))
-    written = reply.text.removeprefix(ANSWER).strip()
-    pointers = _POINTERS.search(written)
-    assert pointers
-    said, cited, work = written[: pointers.start()], shown.cited(pointers[0]), None
-    if calculation := prompts.calculation_in(said):
-        note, work = worked_out(calculation, query, cited, passages, shown.sentences)
-    else:
-        note = _note(said, cited, shown)
-        if note and not note.is_quoted:
-            figure = note.text.partition(" ")[0]
-            cited = _without_look_alikes(note, passages)
-            note = Note(with_scale(note.text, figure, cited, passages), cited)
+    (note, work), chance = _parsed(reply.text, query, shown, passages), _probability(reply)
+    if work and not note and reply.prefix_probability >= LIKELY:  # It may have miscopied a figure.
+        choices = model.complete(replace(request, beams=BEAMS, scored=False)).choices
+        tried = ((*_parsed(text, query, shown, passages), own) for text, own in choices)
+        note, work, chance = next((x for x in tried if x[0] and x[1]), (None, None, 0))
     if not note or not note.citations:
         return None
     evidence = tuple(each for each in passages if each.key in {c.key for c in note.citations})
-    return Reading(note, reply.prefix_probability, _probability(reply), evidence, work)
+    return Reading(note, reply.prefix_probability, chance, evidence, work)
+
+
+def _parsed(
+    reply: str, query: str, shown: Numbered, passages: Sequence[Passage]
+) -> tuple[Note | None, Calculate | None]:
+    written = reply.removeprefix(ANSWER).strip()
+    pointers = _POINTERS.search(written)
+    assert pointers
+    said, cited = written[: pointers.start()], shown.cited(pointers[0])
+    if calculation := prompts.calculation_in(said):
+        return worked_out(calculation, query, cited, passages, shown.sentences)
+    note = _note(said, cited, shown)
+    if note and not note.is_quoted:
+        figure = note.text.partition(" ")[0]
+        cited = _without_look_alikes(note, passages)
+        note = Note(with_scale(note.text, figure, cited, passages), cited)
+    return note, None
 
 
 def worked_out(
