@@ -76,17 +76,18 @@ CHAIN = (
 )
 
 
-@pytest.mark.parametrize("whole", [("Harbour Mutual (4)", 0.99), ("Jølsen Elevator (2)", 0.6)])
-def test_a_chain_cites_each_hop_and_stands_unless_the_whole_question_is_read_more_surely(whole):
-    result, model = answer(*CHAIN, (f"Answer: {whole[0]}", whole[1]), question=QUESTION)
+@pytest.mark.parametrize("whole", ["Harbour Mutual (4)", "Jølsen Elevator (2)"])
+def test_a_chain_of_likely_hops_stands_and_cites_each(whole):
+    result, model = answer(*CHAIN, (f"Answer: {whole}", 0.99), question=QUESTION)
     assert (result.answer, result.grounded, len(result.citations)) == ("Harbour Mutual", True, 2)
     assert model.prompt(0).startswith("Seen: Lifts: There are two lifts.")
     assert model.prompt(2) == f"Question: {QUESTION} Known: {LIFTS} Jølsen Elevator. Next:"
 
 
 def test_a_reading_that_beats_a_chain_is_less_sure_for_it():
-    replies = *CHAIN, ("Answer: two (1)", 0.99), ABSENT, ("Answer: two (1)", 0.99)
-    result, _ = answer(*replies, question=QUESTION, calibration={"bias": 3, "beaten": -3})
+    doubtful = *CHAIN[:3], ("Answer: Harbour Mutual (2)", 0.4), "Done"
+    replies = *doubtful, ("Answer: two (1)", 0.99), ABSENT, ("Answer: two (1)", 0.99)
+    result, _ = answer(*replies, question=QUESTION, calibration={"bias": 2, "beaten": -3})
     assert (result.answer, result.grounded) == ("two", False)
 
 
@@ -189,6 +190,12 @@ def test_a_later_notice_that_moves_a_date_is_read_and_never_set_aside(choice, sa
     assert (result.answer, result.grounded) == (said, choice == "2")
 
 
+def test_a_later_notice_is_read_by_itself_even_if_it_was_cited_for_the_old_date():
+    old, new = ("Answer: 19 June (1) (2)", 0.9), ("Answer: 3 July (1)", 0.9)
+    asked = {"question": "sports day", "retriever": lambda q: [DIARY, NOTICE], "top_k": 2}
+    assert answer(ONE_HOP, old, new, "2", new, **asked)[0].answer == "3 July"
+
+
 def test_a_document_that_the_question_rules_out_is_no_rival():
     reading = ("Answer: 40p (1)", 0.9)
     result, _ = answer(ONE_HOP, reading, reading, **RATE | {"question": "the rate in 2025"})
@@ -227,7 +234,14 @@ def test_a_rows_figure_comes_with_its_captions_scale(written, given):
 
 def test_a_formula_with_a_figure_from_nowhere_is_no_answer():
     reading = ("Answer: calculate 1,500 - 1,300 = ? (1) (2)", 0.9)
-    assert answer(ONE_HOP, reading, retriever=lambda query: [SALES])[0].answer is None
+    again = {reading[0]: 0.6, "Answer: 1,500 (2)": 0.3}
+    assert answer(ONE_HOP, reading, again, retriever=lambda query: [SALES])[0].answer is None
+
+
+def test_a_formula_with_a_miscopied_figure_gives_way_to_the_next_likeliest():
+    slip, right = (f"Answer: calculate 1,500 - {x} = $? million (1) (2)" for x in ("200", "1,200"))
+    replies = ONE_HOP, (slip, 0.9), {slip: 0.6, right: 0.3}, (right, 0.9)
+    assert answer(*replies, retriever=lambda query: [SALES])[0].answer == "$300 million"
 
 
 def test_a_follow_up_is_rewritten_and_a_new_topic_is_left_alone():

@@ -79,6 +79,13 @@ def test_a_month_is_never_given_in_seconds(answer, workbook):
     )
 
 
+def test_a_span_of_months_has_its_last_day(answer):
+    files = {"takings.csv": "Day,Amount\n2026-01-05,1\n2026-03-30,10\n2026-03-31,100\n"}
+    span = f"""{TOTAL} where "Day" between '2026-01-01' and '2026-03-30'"""
+    assert answer(files, "takings from Jan to March", span).answer == "111"
+    assert answer(files, "takings up to 30 March", span).answer == "11"
+
+
 def test_a_query_that_fails_gives_way_to_the_next_likeliest(answer, workbook):
     files, garbled = workbook(Costs=(1, 2)), 'select sum("Item")'
     assert answer(files, "total expenses", garbled, {garbled: 0.5, TOTAL: 0.4}).answer == "3"
@@ -134,6 +141,13 @@ def test_the_sum_of_an_invoice_is_given_with_its_tax(answer):
     assert (result.grounded, result.incomplete) == (True, ())
     assert answer(files, "how many things are on the invoice", 'select sum("Qty")').answer == "3"
     assert answer(files, "invoice for glue", f"""{total} where "Item" = 'Glue'""").answer == "£40"
+
+
+def test_a_subtotal_stands_alone_only_if_it_is_asked_for(answer):
+    files, subtotal = {"invoice.csv": INVOICE}, "Answer: 100.00 (1)"
+    result = answer(files, "how much was the invoice", NO_QUERY, subtotal)
+    assert result.answer == "Subtotal: £100; VAT 20%: £20; Customer's total: £120"
+    assert answer(files, "invoice subtotal", NO_QUERY, subtotal, subtotal).answer == "100.00"
 
 
 def sales(*amounts):

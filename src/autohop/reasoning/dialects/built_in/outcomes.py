@@ -101,11 +101,16 @@ def _outcome(text: str, database: Database, table: Table) -> Outcome | None:
     return Outcome(text, "" if is_echo else spelled_out(result, table), result)
 
 
+def after_items(table: Table) -> int | None:
+    """The first of an invoice's closing rows: its subtotal, charges and total."""
+    return next((row for row, x in table.doubts.items() if x.startswith(ONLY_ITEMS)), None)
+
+
 def _with_charges(written: str, table: Table) -> str:
     """A sum of all of an invoice's items, changed to its own closing rows, which have the tax."""
-    start = next((row for row, x in table.doubts.items() if x.startswith(ONLY_ITEMS)), None)
+    start = after_items(table)
     summed = next((x for x in table.columns if written == f'select sum("{x.name}")'), None)
-    if start is None or not summed or summed.values[-1] is None or isinstance(table, Stack):
+    if not start or not summed or summed.values[-1] is None or isinstance(table, Stack):
         return written
     for column in (each for each in table.columns if each.kind == "text"):
         labels = column.texts[start:]

@@ -19,7 +19,7 @@ from autohop.reasoning.comparing import compared
 from autohop.reasoning.dialects.built_in import prompts
 from autohop.reasoning.dialects.built_in.confidence import Candidate
 from autohop.reasoning.dialects.built_in.overview import overview
-from autohop.reasoning.dialects.built_in.reader import Reading, worked_out
+from autohop.reasoning.dialects.built_in.reader import LIKELY, Reading, worked_out
 from autohop.reasoning.dialects.built_in.rivals import Verdict
 from autohop.reasoning.dialects.built_in.skills import Skills
 from autohop.reasoning.trace import Step, Trace
@@ -139,6 +139,9 @@ def _is_same(asked: str, lookup: Lookup) -> bool:
 
 
 def _beats(whole: Reading, chain: Candidate) -> bool:
-    """Whether it is surer of another answer. In a comparison it does no better than chance."""
-    is_surer = whole.strength > chain.strength
+    """Whether it is surer of another answer than a chain that has an unlikely hop.
+
+    In a comparison it does no better than chance.
+    """
+    is_surer = chain.strength < min(whole.strength, LIKELY)
     return is_surer and not whole.agrees_with(chain.note) and not chain.is_compared

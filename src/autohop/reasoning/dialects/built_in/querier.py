@@ -10,12 +10,20 @@ from autohop.models.meter import Meter
 from autohop.models.model import Message, Request
 from autohop.reasoning.actions import QueryTables
 from autohop.reasoning.dialects.built_in import sql
-from autohop.reasoning.dialects.built_in.outcomes import Outcome, places, rerun, run, told
+from autohop.reasoning.dialects.built_in.outcomes import (
+    Outcome,
+    after_items,
+    places,
+    rerun,
+    run,
+    told,
+)
 from autohop.reasoning.dialects.built_in.reader import BEAMS, LIKELY, Reading
 from autohop.reasoning.schema import Schema, tables_among
 from autohop.reasoning.stacks import Stack
 from autohop.reasoning.table_parts import whole
 from autohop.search.retriever import Browsable
+from autohop.text import has_phrase, stems
 
 _UNLIKELY = 0.2
 _REPLY_TOKENS = 128
@@ -32,10 +40,10 @@ def query(
     reply = model.complete(request)
     if reply.prefix_probability < _UNLIKELY:
         return None
-    outcome, chance = run(reply.text, table), reply.probability or 0
+    outcome, chance = run(sql.to_month_end(reply.text, question), table), reply.probability or 0
     if not outcome and reply.prefix_probability >= LIKELY:  # The next likeliest get a turn.
         choices = model.complete(replace(request, beams=BEAMS, abandon_below=None)).choices
-        tried = ((run(text, table), own) for text, own in choices)
+        tried = ((run(sql.to_month_end(text, question), table), own) for text, own in choices)
         outcome, chance = next((each for each in tried if each[0]), (None, 0))
     if not outcome:
         return None
@@ -58,6 +66,21 @@ def same_of(reading: Reading, question: str, hit: Passage, browser: Browsable) -
         return None
     outcome = rerun(reading.work.sql, own, table)
     return outcome and _reading(outcome, table, hit, reading.presence, reading.probability)
+
+
+def closing_rows(question: str, reading: Reading, browser: Browsable) -> Reading | None:
+    """An invoice's closing rows, in place of a subtotal or a tax that the question doesn't name."""
+    holding = {x.id: x for x in reading.evidence if has_phrase(reading.note.text, x.text)}
+    for table in () if reading.work else tables_among([*holding.values()], browser.tables):
+        for row in range(after_items(table) or len(table.rows), len(table.rows) - 1):
+            label = " ".join(each.texts[row] for each in table.columns if each.kind == "text")
+            if (hit := holding.get(table.passage_ids[row])) and not stems(label) & stems(question):
+                *_, amounts = (x for x in table.columns if x.kind == "number" and x.texts[-1])
+                outcome = run(f'select sum("{amounts.name}")', table)
+                return outcome and _reading(
+                    outcome, table, hit, reading.presence, reading.probability
+                )
+    return None
 
 
 def counts_one(reading: Reading) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autohop.documents.dates import find_dates
 from autohop.documents.passage import Passage
@@ -16,7 +16,7 @@ from autohop.reasoning.actions import QueryTables
 from autohop.reasoning.dialects.built_in.reader import Reading
 from autohop.search.look_alikes import look_alikes
 from autohop.search.naming import IN_TEXT, named
-from autohop.text import stems, words
+from autohop.text import has_phrase, stems, words
 
 _DOCUMENTS = 2
 _NEAR_SCORE = 2.0
@@ -47,6 +47,8 @@ def settled(
     for rival in others:
         if not rival or not all(_differ(rival, each) for each in (reading, *lost, *level)):
             continue
+        if may_amend(rival.evidence[-1], reading):  # A notice may leave its subject unsaid.
+            rival = replace(rival, presence=max(rival.presence, reading.presence))
         choice, sure = _choice(query, reading, rival, model) if can_choose else ("", 1)
         chance *= sure
         if choice == "1" and not may_amend(rival.evidence[-1], reading):
@@ -72,6 +74,17 @@ def rivals(query: str, reading: Reading, hits: Sequence[Passage]) -> list[Passag
     }
     in_order = sorted(best.values(), key=hits.index)
     return sorted(in_order, key=lambda hit: hit.date, reverse=True)[:_DOCUMENTS]
+
+
+def unamended(reading: Reading) -> Reading:
+    """The reading without any later document that may amend it, since that is its rival."""
+    for hit in reading.evidence:
+        rest = tuple(each for each in reading.evidence if each.source != hit.source)
+        cited = tuple(each for each in reading.note.citations if each.source != hit.source)
+        own = replace(reading, note=replace(reading.note, citations=cited), evidence=rest)
+        if any(has_phrase(own.note.text, each.quote) for each in cited) and may_amend(hit, own):
+            return own
+    return reading
 
 
 def may_amend(hit: Passage, reading: Reading) -> bool:

@@ -10,9 +10,15 @@ from autohop.reasoning.actions import QueryTables
 from autohop.reasoning.dialects.built_in import planner
 from autohop.reasoning.dialects.built_in.lists import completed
 from autohop.reasoning.dialects.built_in.plans import Plan
-from autohop.reasoning.dialects.built_in.querier import counts_one, query, same_of
+from autohop.reasoning.dialects.built_in.querier import closing_rows, counts_one, query, same_of
 from autohop.reasoning.dialects.built_in.reader import LIKELY, Reading, read, read_once, strongest
-from autohop.reasoning.dialects.built_in.rivals import Verdict, may_amend, rivals, settled
+from autohop.reasoning.dialects.built_in.rivals import (
+    Verdict,
+    may_amend,
+    rivals,
+    settled,
+    unamended,
+)
 from autohop.reasoning.trace import Trace
 from autohop.search.retriever import Browsable
 
@@ -42,12 +48,15 @@ class Skills:
 
     def _settle(self, question: str, reading: Reading, hits: tuple[Passage, ...]) -> Verdict:
         """The answer once other documents have had their say, with any list of it whole."""
+        reading = unamended(reading)
         rivalling = rivals(question, reading, hits) if reading.presence >= LIKELY else ()
         others = (self._again(question, reading, hit) for hit in rivalling)
         verdict = settled(question, reading, others, self._model, "choose" in self._taught)
         if not self._browser:
             return verdict
-        return replace(verdict, reading=completed(question, verdict.reading, hits, self._browser))
+        closing = closing_rows(question, verdict.reading, self._browser)
+        whole = closing or completed(question, verdict.reading, hits, self._browser)
+        return replace(verdict, reading=whole)
 
     def _again(self, question: str, reading: Reading, hit: Passage) -> Reading | None:
         """What another document gives, by the same query or else by a reading of its own."""

@@ -10,6 +10,7 @@ SELECT = "select"
 _QUOTED = r"""('(?:[^']|'')*'|"[^"]*")"""
 _BELOW = {"<=": "at most", "<": "below"}
 """T5's vocabulary lacks the sign."""
+_THIRTIETH = re.compile(r"( (?:and|at most) '\d{4}-\d\d-)30'")
 _AFTER_SELECTION = re.compile(r" (?:where|group by|order by|limit) ")
 
 
@@ -48,6 +49,11 @@ def expanded(written: str, table: str) -> str:
     clause = _AFTER_SELECTION.search(re.sub(_QUOTED, lambda quoted: "_" * len(quoted[0]), sql))
     end = clause.start() if clause else len(sql)
     return _outside_quotes(f'{sql[:end]} from "{table}"{sql[end:]}', str.upper)
+
+
+def to_month_end(written: str, question: str) -> str:
+    """The query with the 31st in a span of months, which the model often ends on the 30th."""
+    return written if "30" in question else _THIRTIETH.sub(r"\g<1>31'", written)
 
 
 def _outside_quotes(sql: str, change: Callable[[str], str]) -> str:
