@@ -143,8 +143,9 @@ def test_the_sum_of_an_invoice_is_given_with_its_tax(answer):
     assert answer(files, "invoice for glue", f"""{total} where "Item" = 'Glue'""").answer == "£40"
 
 
-def test_a_subtotal_stands_alone_only_if_it_is_asked_for(answer):
-    files, subtotal = {"invoice.csv": INVOICE}, "Answer: 100.00 (1)"
+@pytest.mark.parametrize("below", ["", "Thank you,,\n"])
+def test_a_subtotal_stands_alone_only_if_it_is_asked_for(answer, below):
+    files, subtotal = {"invoice.csv": INVOICE + below}, "Answer: 100.00 (1)"
     result = answer(files, "how much was the invoice", NO_QUERY, subtotal)
     assert result.answer == "Subtotal: £100; VAT 20%: £20; Customer's total: £120"
     assert answer(files, "invoice subtotal", NO_QUERY, subtotal, subtotal).answer == "100.00"

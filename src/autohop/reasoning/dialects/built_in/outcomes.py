@@ -6,10 +6,10 @@ from textwrap import shorten
 from typing import NamedTuple
 
 from autohop.documents.dates import undated
-from autohop.documents.tables.accounts import ONLY_ITEMS
 from autohop.documents.tables.table import Table, some
 from autohop.errors import UsageError
 from autohop.reasoning.dialects.built_in import sql
+from autohop.reasoning.dialects.built_in.invoices import with_charges
 from autohop.reasoning.results import spelled_out
 from autohop.reasoning.stacks import Stack
 from autohop.search.sql.database import MOST_ROWS, UNCOUNTED, Database, Result, table_name
@@ -31,7 +31,7 @@ class Outcome(NamedTuple):
 
 def run(written: str, table: Table) -> Outcome | None:
     """What a query gives, in the short form that the model writes."""
-    name, database, written = table_name(table), _holding(table), _with_charges(written, table)
+    name, database, written = table_name(table), _holding(table), with_charges(written, table)
     return _outcome(sql.expanded(_with_ties(written, database, name), name), database, table)
 
 
@@ -99,25 +99,6 @@ def _outcome(text: str, database: Database, table: Table) -> Outcome | None:
     values = (value for row in result.rows for value in row)
     is_echo = all(isinstance(v, str) and f" = '{v}'".lower() in text.lower() for v in values)
     return Outcome(text, "" if is_echo else spelled_out(result, table), result)
-
-
-def after_items(table: Table) -> int | None:
-    """The first of an invoice's closing rows: its subtotal, charges and total."""
-    return next((row for row, x in table.doubts.items() if x.startswith(ONLY_ITEMS)), None)
-
-
-def _with_charges(written: str, table: Table) -> str:
-    """A sum of all of an invoice's items, changed to its own closing rows, which have the tax."""
-    start = after_items(table)
-    summed = next((x for x in table.columns if written == f'select sum("{x.name}")'), None)
-    if not start or not summed or summed.values[-1] is None or isinstance(table, Stack):
-        return written
-    for column in (each for each in table.columns if each.kind == "text"):
-        labels = column.texts[start:]
-        if all(labels) and {*labels}.isdisjoint(column.texts[:start]):
-            listed = ", ".join("'{}'".format(each.replace("'", "''")) for each in labels)
-            return f'select "{column.name}", "{summed.name}" where "{column.name}" in ({listed})'
-    return written
 
 
 def _with_ties(written: str, database: Database, name: str) -> str:

@@ -10,14 +10,8 @@ from autohop.models.meter import Meter
 from autohop.models.model import Message, Request
 from autohop.reasoning.actions import QueryTables
 from autohop.reasoning.dialects.built_in import sql
-from autohop.reasoning.dialects.built_in.outcomes import (
-    Outcome,
-    after_items,
-    places,
-    rerun,
-    run,
-    told,
-)
+from autohop.reasoning.dialects.built_in.invoices import Closing
+from autohop.reasoning.dialects.built_in.outcomes import Outcome, places, rerun, run, told
 from autohop.reasoning.dialects.built_in.reader import BEAMS, LIKELY, Reading
 from autohop.reasoning.schema import Schema, tables_among
 from autohop.reasoning.stacks import Stack
@@ -70,16 +64,15 @@ def same_of(reading: Reading, question: str, hit: Passage, browser: Browsable) -
 
 def closing_rows(question: str, reading: Reading, browser: Browsable) -> Reading | None:
     """An invoice's closing rows, in place of a subtotal or a tax that the question doesn't name."""
+    asked = stems(question)
     holding = {x.id: x for x in reading.evidence if has_phrase(reading.note.text, x.text)}
     for table in () if reading.work else tables_among([*holding.values()], browser.tables):
-        for row in range(after_items(table) or len(table.rows), len(table.rows) - 1):
-            label = " ".join(each.texts[row] for each in table.columns if each.kind == "text")
-            if (hit := holding.get(table.passage_ids[row])) and not stems(label) & stems(question):
-                *_, amounts = (x for x in table.columns if x.kind == "number" and x.texts[-1])
-                outcome = run(f'select sum("{amounts.name}")', table)
-                return outcome and _reading(
-                    outcome, table, hit, reading.presence, reading.probability
-                )
+        if not (closing := Closing.of(table)):
+            continue
+        unnamed = (n for n in closing.rows[:-1] if not stems(closing.labels.texts[n]) & asked)
+        hit = next(filter(None, (holding.get(table.passage_ids[n]) for n in unnamed)), None)
+        if hit and (outcome := run(closing.query, table)):
+            return _reading(outcome, table, hit, reading.presence, reading.probability)
     return None
 
 
