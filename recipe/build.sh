@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Trains a model for one more round, into OUT, and calibrates it. The same command resumes.
-# Usage: recipe/build.sh DATA WORK OUT SEED FLAG..., such as --from built-in --max-steps 1450
+# Usage: recipe/build.sh DATA WORK OUT SEED FLAG..., such as --from built-in --epochs 1
 # MIX has the shares that mix.py takes. With MIX="0.16 1", the round mostly teaches planning.
 set -euo pipefail
 data=$1 work=$2 out=$3 seed=$4 recipe=$(dirname "$0")
