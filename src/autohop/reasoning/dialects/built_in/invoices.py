@@ -40,5 +40,6 @@ class Closing:
 def with_charges(written: str, table: Table) -> str:
     """The query, or that of the closing rows if it sums all the items and so misses the tax."""
     closing = Closing.of(table)
-    is_sum = closing and written == f'select sum("{closing.amounts.name}")'
-    return closing.query if closing and is_sum else written
+    if closing and written == f'select sum("{closing.amounts.name}")':
+        return closing.query
+    return written

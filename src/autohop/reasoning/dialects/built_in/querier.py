@@ -64,9 +64,11 @@ def same_of(reading: Reading, question: str, hit: Passage, browser: Browsable) -
 
 def closing_rows(question: str, reading: Reading, browser: Browsable) -> Reading | None:
     """An invoice's closing rows, in place of a subtotal or a tax that the question doesn't name."""
+    if reading.work:
+        return None
     asked = stems(question)
     holding = {x.id: x for x in reading.evidence if has_phrase(reading.note.text, x.text)}
-    for table in () if reading.work else tables_among([*holding.values()], browser.tables):
+    for table in tables_among([*holding.values()], browser.tables):
         if not (closing := Closing.of(table)):
             continue
         unnamed = (n for n in closing.rows[:-1] if not stems(closing.labels.texts[n]) & asked)

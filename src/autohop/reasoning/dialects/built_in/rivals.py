@@ -47,11 +47,12 @@ def settled(
     for rival in others:
         if not rival or not all(_differ(rival, each) for each in (reading, *lost, *level)):
             continue
-        if may_amend(rival.evidence[-1], reading):  # A notice may leave its subject unsaid.
+        amends = may_amend(rival.evidence[-1], reading)
+        if amends:  # A notice may leave its subject unsaid.
             rival = replace(rival, presence=max(rival.presence, reading.presence))
         choice, sure = _choice(query, reading, rival, model) if can_choose else ("", 1)
         chance *= sure
-        if choice == "1" and not may_amend(rival.evidence[-1], reading):
+        if choice == "1" and not amends:
             lost.append(rival)
         elif choice == "2" and not may_amend(reading.evidence[-1], rival):
             reading, lost, level = rival, [*lost, reading, *level], []
