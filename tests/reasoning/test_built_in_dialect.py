@@ -58,7 +58,7 @@ def test_it_reads_on_down_the_hits_before_it_gives_up():
     assert (result.answer, result.stop_reason, result.confidence) == (None, "not_found", None)
     assert "Fact 0" in model.prompt(1) and "Fact 5" in model.prompt(3)
     assert [passage.text for passage in result.closest] == long[:3]
-    found, _ = answer(ONE_HOP, ABSENT, *[("Answer: Fact 2 (1)", 0.9)] * 2, **options)
+    found, _ = answer(ONE_HOP, ABSENT, ("Answer: Fact 2 (1)", 0.9), **options)
     assert (found.answer, found.grounded) == ("Fact 2", True)
 
 
@@ -78,31 +78,44 @@ CHAIN = (
 
 @pytest.mark.parametrize("whole", ["Harbour Mutual (4)", "Jølsen Elevator (2)"])
 def test_a_chain_of_likely_hops_stands_and_cites_each(whole):
-    result, model = answer(*CHAIN, (f"Answer: {whole}", 0.99), question=QUESTION)
+    likely = *CHAIN[:3], ("Answer: Harbour Mutual (2)", 0.78), "Done"
+    result, model = answer(*likely, (f"Answer: {whole}", 0.99), question=QUESTION)
     assert (result.answer, result.grounded, len(result.citations)) == ("Harbour Mutual", True, 2)
     assert model.prompt(0).startswith("Seen: Lifts: There are two lifts.")
     assert model.prompt(2) == f"Question: {QUESTION} Known: {LIFTS} Jølsen Elevator. Next:"
 
 
+@pytest.mark.parametrize(("replies", "question"), [(SURE, LIFTS), (CHAIN, QUESTION)])
+def test_a_strong_answer_is_not_read_again_and_counts_as_confirmed(replies, question):
+    result, _ = answer(*replies, question=question, calibration={"second_agrees": 2})
+    assert result.confidence == 0.881
+
+
+def test_a_weaker_answer_needs_a_second_reading_to_agree():
+    weights = {"second_agrees": 2}
+    assert answer(*UNSURE, calibration=weights)[0].confidence == 0.881
+    assert answer(*UNSURE[:2], ("Answer: two (1)", 0.9), calibration=weights)[0].confidence == 0.5
+
+
 def test_a_reading_that_beats_a_chain_is_less_sure_for_it():
     doubtful = *CHAIN[:3], ("Answer: Harbour Mutual (2)", 0.4), "Done"
-    replies = *doubtful, ("Answer: two (1)", 0.99), ABSENT, ("Answer: two (1)", 0.99)
+    replies = *doubtful, ("Answer: two (1)", 0.99), ABSENT
     result, _ = answer(*replies, question=QUESTION, calibration={"bias": 2, "beaten": -3})
     assert (result.answer, result.grounded) == ("two", False)
 
 
 def test_a_question_with_no_mark_does_not_run_into_the_notes():
-    _, model = answer(*CHAIN, ABSENT, question=QUESTION.rstrip("?"))
+    _, model = answer(*CHAIN, question=QUESTION.rstrip("?"))
     assert model.prompt(2).startswith(f"Question: {QUESTION} Known: ")
 
 
 def test_a_chain_that_ends_in_a_no_is_not_taken_for_a_comparison():
-    replies = *CHAIN[:3], ("Answer: no (2)", 0.9), "Done", ABSENT
+    replies = *CHAIN[:3], ("Answer: no (2)", 0.9), "Done"
     assert answer(*replies, question="Can the lifts' firm be insured later?")[0].answer == "no"
 
 
 def test_the_whole_question_is_read_when_a_chain_breaks():
-    replies = *CHAIN[:3], ABSENT, *[("Answer: two (1)", 0.8)] * 2
+    replies = *CHAIN[:3], ABSENT, ("Answer: two (1)", 0.8)
     assert answer(*replies, question=QUESTION)[0].answer == "two"
 
 
@@ -118,7 +131,6 @@ def test_code_makes_a_comparison():
         "Search: When was Jølsen Elevator founded?",
         founded[1],
         "Highest: Calder Thermal | Jølsen Elevator",
-        ("Answer: Calder Thermal (1)", 0.99),
         question="Which was founded first, Calder Thermal or Jølsen Elevator?",
     )
     assert (result.answer, len(result.citations)) == ("Jølsen Elevator", 2)
@@ -128,9 +140,7 @@ STEPS = "Read this first. To reset it:\n- Hold (2) buttons.\n- Let go.\n\nIt is 
 
 
 def test_a_quoted_answer_is_cut_from_the_document_with_its_whole_list():
-    result, model = answer(
-        ONE_HOP, *[("Answer: quote (2) (3)", 0.9)] * 2, retriever=lambda query: [STEPS]
-    )
+    result, model = answer(ONE_HOP, ("Answer: quote (2) (3)", 0.9), retriever=lambda query: [STEPS])
     assert (result.answer, result.form) == (
         "To reset it:\n- Hold (2) buttons.\n- Let go.",
         "quoted",
@@ -140,7 +150,7 @@ def test_a_quoted_answer_is_cut_from_the_document_with_its_whole_list():
 
 
 def test_a_pointer_to_nowhere_is_mended_or_the_answer_is_dropped():
-    result, _ = answer(ONE_HOP, *[("Answer: Jølsen Elevator (9)", 0.9)] * 2)
+    result, _ = answer(ONE_HOP, ("Answer: Jølsen Elevator (9)", 0.9))
     assert result.citations[0].quote.endswith("Jølsen Elevator.")
     assert answer(ONE_HOP, ("Answer: Otis (9)", 0.9))[0].answer is None
 
@@ -154,7 +164,7 @@ RATE = {"question": "the rate", "retriever": lambda q: [OLD, NEW], "top_k": 2}
 
 
 def test_the_model_chooses_between_documents_and_only_the_chosen_one_is_cited():
-    result, model = answer(*BOTH, "2", ("Answer: 45p (1)", 0.9), **RATE)
+    result, model = answer(*BOTH, "2", **RATE)
     assert (result.answer, result.grounded) == ("45p", True)
     assert [citation.quote for citation in result.citations] == [NEW.text]
     assert "(1) Older." in model.prompt(3) and "(2) Newer." in model.prompt(3)
@@ -162,17 +172,32 @@ def test_the_model_chooses_between_documents_and_only_the_chosen_one_is_cited():
 
 
 def test_a_reading_that_points_at_every_version_still_meets_its_rivals():
-    replies = ONE_HOP, ("Answer: 40p (1) (2)", 0.9), BOTH[-1], "2", BOTH[-1]
+    replies = ONE_HOP, ("Answer: 40p (1) (2)", 0.9), BOTH[-1], "2"
     assert answer(*replies, **RATE)[0].answer == "45p"
 
 
 @pytest.mark.parametrize(("choice", "calls"), [(["several"], EVERY_CALL), ([], ())])
 def test_documents_that_disagree_are_shown_together_with_no_tick(choice, calls):
-    replies = *BOTH, *choice, ("Answer: 40p (1)", 0.9)
-    result, _ = answer(*replies, calls=calls, min_confidence=0, **RATE)
+    result, _ = answer(*BOTH, *choice, calls=calls, min_confidence=0, **RATE)
     assert result.answer == "40p (2025/prices.md) or 45p (2026/prices.md)"
     assert not result.grounded and result.confidence < 0.5
     assert [citation.quote for citation in result.citations] == [OLD.text, NEW.text]
+
+
+def test_a_reading_that_is_torn_between_versions_still_meets_them():
+    replies = ONE_HOP, ("Answer: 40p (1)", 0.3), BOTH[-1], "2"
+    assert answer(*replies, **RATE)[0].answer == "45p"
+
+
+@pytest.mark.parametrize("first", ["45p", "50p"])
+def test_a_mail_from_within_a_documents_year_is_never_set_aside_for_it(first):
+    text = "From now the rate is 50p a mile."
+    mail = Passage(id="1", source="/a.eml", path="a.eml", date="2026-07-15", text=text)
+    hits, other, choice = ([NEW, mail], "50p", "1") if first == "45p" else ([mail, NEW], "45p", "2")
+    replies = ONE_HOP, f"Answer: {first} (1)", f"Answer: {other} (1)", choice
+    result, _ = answer(*replies, **RATE | {"retriever": lambda q: hits})
+    assert set(result.answer.split(" or ")) == {"45p (2026/prices.md)", "50p (a.eml)"}
+    assert not result.grounded
 
 
 DIARY = Passage(id="1", source="/diary.md", path="diary.md", text="Sports day is on 19 June.")
@@ -186,19 +211,19 @@ NOTICE = Passage(id="2", source="/a.eml", path="a.eml", date="2026-06-01", text=
 def test_a_later_notice_that_moves_a_date_is_read_and_never_set_aside(choice, said):
     replies = ONE_HOP, ("Answer: 19 June (1)", 0.9), ("Answer: 3 July (1)", 0.9), choice
     asked = {"question": "sports day", "retriever": lambda q: [DIARY, NOTICE], "top_k": 2}
-    result, _ = answer(*replies, replies[int(choice)], **asked)
+    result, _ = answer(*replies, **asked)
     assert (result.answer, result.grounded) == (said, choice == "2")
 
 
 def test_a_later_notice_is_read_by_itself_even_if_it_was_cited_for_the_old_date():
     old, new = ("Answer: 19 June (1) (2)", 0.9), ("Answer: 3 July (1)", 0.9)
     asked = {"question": "sports day", "retriever": lambda q: [DIARY, NOTICE], "top_k": 2}
-    assert answer(ONE_HOP, old, new, "2", new, **asked)[0].answer == "3 July"
+    assert answer(ONE_HOP, old, new, "2", **asked)[0].answer == "3 July"
 
 
 def test_a_document_that_the_question_rules_out_is_no_rival():
     reading = ("Answer: 40p (1)", 0.9)
-    result, _ = answer(ONE_HOP, reading, reading, **RATE | {"question": "the rate in 2025"})
+    result, _ = answer(ONE_HOP, reading, **RATE | {"question": "the rate in 2025"})
     assert (result.answer, result.grounded) == ("40p", True)
 
 
@@ -207,7 +232,7 @@ SALES = "Sales were $1,200 million in 2025. Sales were $1,500 million in 2026."
 
 def test_code_works_out_a_formula_and_cites_it_with_each_figure():
     reading = ("Answer: calculate [1,500 - 1,200] / 1,200 * 100 = ?% (2)", 0.9)
-    result, _ = answer(ONE_HOP, reading, reading, retriever=lambda query: [SALES])
+    result, _ = answer(ONE_HOP, reading, retriever=lambda query: [SALES])
     assert (result.answer, result.grounded) == ("25%", True)
     worked, *figures = (each.quote for each in result.citations)
     assert worked == "(1,500 - 1,200) / 1,200 * 100 = 25%"
@@ -229,7 +254,7 @@ def test_code_works_out_a_formula_and_cites_it_with_each_figure():
 def test_a_rows_figure_comes_with_its_captions_scale(written, given):
     text = "Timber; Note: 12; Order: PO-7731; 2025: £150; Now: £171; Up: 14%; Employees: 9"
     row, reading = Passage(heading="Costs (in £'000)", text=text), (f"Answer: {written} (1)", 0.9)
-    assert answer(ONE_HOP, reading, reading, retriever=lambda query: [row])[0].answer == given
+    assert answer(ONE_HOP, reading, retriever=lambda query: [row])[0].answer == given
 
 
 def test_a_formula_with_a_figure_from_nowhere_is_no_answer():
@@ -271,7 +296,7 @@ def test_a_run_of_follow_ups_keeps_its_subject():
 
 
 def test_a_yes_or_no_is_shown_with_the_sentence_that_decides_it(capsys):
-    result, _ = answer(ONE_HOP, *[("Answer: yes (2)", 0.99)] * 2, question="Are they maintained?")
+    result, _ = answer(ONE_HOP, ("Answer: yes (2)", 0.99), question="Are they maintained?")
     display.print_answer(result)
     printed, quote = capsys.readouterr().out, "Our lifts are maintained by Jølsen Elevator."
     assert result.answer == "yes" and printed.startswith(f"yes: “{quote}”\n")
@@ -298,5 +323,5 @@ def test_a_figure_is_given_as_it_stands_and_cites_its_own_sentence(written, mean
     text = "Scores run from 0 to 10. In release 2017.06, 7-8 is ideal."
     pointer = 1 if written == meant else 2
     reading = (f"Answer: {written} ({pointer})", 0.99)
-    result, _ = answer(ONE_HOP, reading, reading, retriever=lambda query: [text])
+    result, _ = answer(ONE_HOP, reading, retriever=lambda query: [text])
     assert (result.answer, result.citations[-1].quote) == (meant, text.partition(". ")[2])

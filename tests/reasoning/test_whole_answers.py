@@ -93,7 +93,7 @@ def test_a_query_that_fails_gives_way_to_the_next_likeliest(answer, workbook):
 
 def test_a_count_of_one_row_gives_way_to_a_surer_reading_of_it(answer):
     files, count = {"invoice.csv": INVOICE}, """select count(*) where "Item" = 'Nails'"""
-    assert answer(files, "how many nails", (count, 0.8), *["Answer: 2 (1)"] * 2).answer == "2"
+    assert answer(files, "how many nails", (count, 0.8), "Answer: 2 (1)").answer == "2"
     assert answer(files, "how many lines have nails", (count, 0.8), ABSENT).answer == "1"
 
 
@@ -121,7 +121,7 @@ def test_a_sheet_whose_title_repeats_its_name_goes_by_its_name(answer, tmp_path)
 def test_a_row_that_each_sheet_has_gets_a_tick_only_if_the_sheet_is_named(
     answer, workbook, question, is_sure
 ):
-    result = answer(workbook(**MONTHS), question, NO_QUERY, *["Answer: 2 (1)"] * 2)
+    result = answer(workbook(**MONTHS), question, NO_QUERY, "Answer: 2 (1)")
     assert (result.answer, result.grounded, not result.incomplete) == ("2", is_sure, is_sure)
 
 
@@ -148,7 +148,7 @@ def test_a_subtotal_stands_alone_only_if_it_is_asked_for(answer, below):
     files, subtotal = {"invoice.csv": INVOICE + below}, "Answer: 100.00 (1)"
     result = answer(files, "how much was the invoice", NO_QUERY, subtotal)
     assert result.answer == "Subtotal: £100; VAT 20%: £20; Customer's total: £120"
-    assert answer(files, "invoice subtotal", NO_QUERY, subtotal, subtotal).answer == "100.00"
+    assert answer(files, "invoice subtotal", NO_QUERY, subtotal).answer == "100.00"
 
 
 def sales(*amounts):
@@ -267,7 +267,7 @@ def test_results_that_differ_by_a_sign_disagree(answer):
 
 def test_rows_that_were_only_read_are_called_a_part(answer):
     files = {"orders.csv": "Order,Status\n" + "".join(f"{n},late\n" for n in range(100, 160))}
-    result = answer(files, "late orders", NO_QUERY, *["Answer: quote (1) (2)"] * 2)
+    result = answer(files, "late orders", NO_QUERY, "Answer: quote (1) (2)")
     assert not result.grounded
     assert result.incomplete == ("orders.csv: only 8 of 60 rows were found",)
 
@@ -285,10 +285,13 @@ REVENUES = {
 
 @pytest.mark.parametrize(
     ("ending", "said"),
-    [("Highest: Alder | Birch", "Birch"), ("Answer: calculate 1,200 + 7 = ?", None)],
+    [
+        (["Highest: Alder | Birch"], "Birch"),
+        (["Answer: calculate 1,200 + 7 = ?", NO_QUERY, ABSENT], None),
+    ],
 )
 def test_queried_hops_keep_their_own_scales_and_files(answer, ending, said):
-    hops = TOTAL, "Search: Birch revenue", TOTAL, ending, NO_QUERY, ABSENT
+    hops = TOTAL, "Search: Birch revenue", TOTAL, *ending
     result = answer(REVENUES, "Is Alder or Birch higher?", *hops, plan="Search: Alder revenue")
     assert result.answer == said
     assert [each.text for step in result.steps for each in step.notes][:2] == [
@@ -308,7 +311,7 @@ def manual(count):
 
 @pytest.mark.parametrize("question", ["start it", "goggles"])
 def test_a_list_is_followed_into_the_passages_round_it(answer, question):
-    result = answer(manual(40), question, *["Answer: quote (1) (3)"] * 2)
+    result = answer(manual(40), question, "Answer: quote (1) (3)")
     assert result.answer.startswith("To start it:\n1. Open valve 1.") and result.grounded
     assert result.answer.endswith("40. Open valve 40.\nThen note the reading in the log.")
 
@@ -318,7 +321,7 @@ def test_a_list_is_given_in_its_own_order_though_its_end_was_found_first(answer)
         f"{n}. Open valve {n}, and then wait until its gauge has settled." for n in range(1, 12)
     ]
     text = "\n".join(["# Pump\n\nTo start:\n", *steps, "12. Ring the bell to start the shift."])
-    result = answer({"pump.md": text}, "start the bell", *["Answer: quote (1) (3) (4)"] * 2)
+    result = answer({"pump.md": text}, "start the bell", "Answer: quote (1) (3) (4)")
     assert result.answer.splitlines() == ["To start:", *steps, text.splitlines()[-1]]
 
 
@@ -327,11 +330,11 @@ def test_a_list_ends_with_its_section(answer, heading):
     files = {
         "a.md": f"# A\n\n## Cover\n\nWe pay for:\n- Fire\n- Theft\n\n{heading}\n\n- Flood\n- War"
     }
-    result = answer(files, "what do we pay for", *["Answer: quote (1) (2)"] * 2)
+    result = answer(files, "what do we pay for", "Answer: quote (1) (2)")
     assert result.answer == "We pay for:\n- Fire\n- Theft"
 
 
 def test_a_few_items_stay_few_and_a_very_long_list_is_called_a_part(answer):
-    assert "valve 1." not in answer(manual(40), "goggles", *["Answer: quote (5)"] * 2).answer
-    result = answer(manual(200), "goggles", *["Answer: quote (1) (3)"] * 2)
+    assert "valve 1." not in answer(manual(40), "goggles", "Answer: quote (5)").answer
+    result = answer(manual(200), "goggles", "Answer: quote (1) (3)")
     assert not result.grounded and "more items" in result.incomplete[0]

@@ -6,7 +6,7 @@ from support.scripted import Scripted
 
 ONE_HOP = ("Search:", 0.01)
 ABSENT = ("Answer:", 0.01)
-SURE = (ONE_HOP, *[("Answer: Jølsen Elevator (2)", 0.99)] * 2)
+SURE = (ONE_HOP, ("Answer: Jølsen Elevator (2)", 0.99))
 UNSURE = (ONE_HOP, *[("Answer: Jølsen Elevator (2)", 0.6)] * 2)
 NOTHING = (ONE_HOP, ABSENT)
 EVERY_CALL = ("check", "choose", "plan", "query", "read", "rewrite")

@@ -17,6 +17,7 @@ Signals = Mapping[str, float]
 UNCALIBRATED: Signals = {"presence": 1, "words": 1}
 """The weights for a model that has none of its own: the reading's own odds."""
 _FURTHEST = 5.0
+_STRONG = 0.8
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,20 @@ class Candidate:
     def strength(self) -> float:
         return min(each.strength for each in self.readings)
 
+    @property
+    def presence(self) -> float:
+        return min(each.presence for each in self.readings)
+
+    @property
+    def is_strong(self) -> bool:
+        """Whether it is so likely that another reading would only cost time."""
+        return self.strength >= _STRONG
+
 
 def signals(question: str, chosen: Candidate, model: Meter) -> Signals:
     note, readings, last = chosen.note, chosen.readings, chosen.readings[-1]
     is_queried = isinstance(last.work, QueryTables)
-    second = chosen.whole
-    if not chosen.is_chain:  # Without the other hits to lean on, a near miss looks more like one.
-        second = last if is_queried else read_once(question, last.evidence, model)
+    second_presence, second_agrees = _second_opinion(question, chosen, model)
     relevance = min(max((p.score for p in each.evidence), default=-10) for each in readings)
     is_stated = any(has_phrase(note.text, each.quote) for each in note.citations)
     wording = max(sum(math.log(each.probability or 1e-9) for each in readings), -_FURTHEST)
@@ -60,10 +68,10 @@ def signals(question: str, chosen: Candidate, model: Meter) -> Signals:
         "unmet": len(unmet) / (len(stems(question)) or 1),
         "unmet_figure": any(map(str.isdigit, "".join(unmet))),
         "unmet_name": bool(strange_names(question, seen)),
-        "presence": _log_odds(min(each.presence for each in readings)),
+        "presence": _log_odds(chosen.presence),
         "words": wording,
-        "second_presence": _log_odds(second.presence if second else 0),
-        "second_agrees": bool(second and second.agrees_with(note)),
+        "second_presence": _log_odds(second_presence),
+        "second_agrees": second_agrees,
         "relevance": 0 if is_queried else max(min(relevance / 2, _FURTHEST), -_FURTHEST),
         "unsplit": 0 if chosen.is_chain else chosen.split,
         "chain": chosen.is_chain,
@@ -80,6 +88,16 @@ def signals(question: str, chosen: Candidate, model: Meter) -> Signals:
         "rivalled": any(each.lost for each in chosen.verdicts),
         "choice": math.log(math.prod(each.chance for each in chosen.verdicts) or 1e-9),
     }
+
+
+def _second_opinion(question: str, chosen: Candidate, model: Meter) -> tuple[float, bool]:
+    """Another reading's presence, and whether it agrees. Without need of one, the answer's own."""
+    last, second = chosen.readings[-1], chosen.whole
+    if chosen.is_strong or (isinstance(last.work, QueryTables) and not chosen.is_chain):
+        return chosen.presence, True
+    if not chosen.is_chain:  # Without the other hits to lean on, a near miss looks more like one.
+        second = read_once(question, last.evidence, model)
+    return (second.presence, second.agrees_with(chosen.note)) if second else (0, False)
 
 
 def confidence(seen: Signals, weights: Signals) -> float:

@@ -13,7 +13,7 @@ from autohop.grounding.numbered import choice_prompt
 from autohop.models.meter import Meter
 from autohop.models.model import Message, Request
 from autohop.reasoning.actions import QueryTables
-from autohop.reasoning.dialects.built_in.reader import Reading
+from autohop.reasoning.dialects.built_in.reader import LIKELY, Reading
 from autohop.search.look_alikes import look_alikes
 from autohop.search.naming import IN_TEXT, named
 from autohop.text import has_phrase, stems, words
@@ -41,20 +41,19 @@ def settled(
 ) -> Verdict:
     """Have the model choose among readings that disagree. Those that it can't part are level.
 
-    Nor can it set aside one that may amend the other.
+    Nor can it set aside one that may amend or follow the other.
     """
     lost, level, chance = list[Reading](), list[Reading](), 1.0
     for rival in others:
         if not rival or not all(_differ(rival, each) for each in (reading, *lost, *level)):
             continue
-        amends = may_amend(rival.evidence[-1], reading)
-        if amends:  # A notice may leave its subject unsaid.
+        if may_amend(rival.evidence[-1], reading):  # A notice may leave its subject unsaid.
             rival = replace(rival, presence=max(rival.presence, reading.presence))
         choice, sure = _choice(query, reading, rival, model) if can_choose else ("", 1)
         chance *= sure
-        if choice == "1" and not amends:
+        if choice == "1" and not _may_replace(rival, reading):
             lost.append(rival)
-        elif choice == "2" and not may_amend(reading.evidence[-1], rival):
+        elif choice == "2" and not _may_replace(reading, rival):
             reading, lost, level = rival, [*lost, reading, *level], []
         else:
             level.append(rival)
@@ -62,16 +61,20 @@ def settled(
 
 
 def rivals(query: str, reading: Reading, hits: Sequence[Passage]) -> list[Passage]:
-    """The best hit of each other document that the query fits as well, the newest first."""
+    """The best hit of each other document that the query fits as well, the newest first.
+
+    An unlikely reading has only its look-alikes, among which the model may have been torn.
+    """
     own = reading.evidence[-1]
     fits = dict(zip(hits, named(query, hits), strict=True))
     used, alike = {each.source for each in reading.evidence}, look_alikes(own, hits)
     amending = [hit for hit in hits if may_amend(hit, reading)]
+    near = [hit for hit in hits if hit.score > own.score - _NEAR_SCORE]
     best = {
         hit.source: hit
         for hit in reversed([*amending, *hits])
         if hit.source not in used and fits[hit] >= fits[own] - IN_TEXT
-        if hit in (*amending, *alike) or hit.score > own.score - _NEAR_SCORE
+        if hit in alike or (reading.presence >= LIKELY and hit in (*amending, *near))
     }
     in_order = sorted(best.values(), key=hits.index)
     return sorted(in_order, key=lambda hit: hit.date, reverse=True)[:_DOCUMENTS]
@@ -97,6 +100,16 @@ def may_amend(hit: Passage, reading: Reading) -> bool:
     prose = (each for each in sentences if each.endswith("."))  # A row's other cells amend nothing.
     holding = (each for each in prose if not lacking(said, each) and _months(said) <= _months(each))
     return any(has_other(each, said) for each in holding)
+
+
+def _may_replace(one: Reading, other: Reading) -> bool:
+    """Whether it may amend the other, or has a date within the other's year or month.
+
+    The model isn't told which of two such dates is newer, since either may be.
+    """
+    hit, period = one.evidence[-1], other.evidence[-1].date
+    is_within = bool(period) and hit.date != period and hit.date.startswith(period)
+    return is_within or may_amend(hit, other)
 
 
 def _months(text: str) -> set[int]:

@@ -49,8 +49,7 @@ class Skills:
     def _settle(self, question: str, reading: Reading, hits: tuple[Passage, ...]) -> Verdict:
         """The answer once other documents have had their say, with any list of it whole."""
         reading = unamended(reading)
-        rivalling = rivals(question, reading, hits) if reading.presence >= LIKELY else ()
-        others = (self._again(question, reading, hit) for hit in rivalling)
+        others = (self._again(question, reading, hit) for hit in rivals(question, reading, hits))
         verdict = settled(question, reading, others, self._model, "choose" in self._taught)
         if not self._browser:
             return verdict
