@@ -52,6 +52,14 @@ def test_each_type_is_judged_by_its_own_rule(kind, gold, given, right):
 
 
 @pytest.mark.parametrize(
+    ("given", "right"), [("Class 5", True), ("the class 5 set", True), ("Class 1", False)]
+)
+def test_the_other_option_is_wrong_though_it_shares_half_its_words(given, right):
+    key = Key("Is it cheaper in Class 1 or Class 5?", ("Class 5",), "compare", evidence=("a",))
+    assert is_right(result(given), key) == right
+
+
+@pytest.mark.parametrize(
     ("type", "kind", "gold", "given", "right"),
     [
         ("table", "sum", "1204.5", result("£1,204.50"), True),

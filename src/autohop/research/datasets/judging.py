@@ -7,7 +7,7 @@ from autohop.reasoning.trace import Answer
 from autohop.research.datasets.evidence import overlap
 from autohop.research.datasets.key import Key
 from autohop.research.datasets.scores import f1
-from autohop.text import has_phrase, words
+from autohop.text import STOP_WORDS, has_phrase, words
 
 RIGHT = 0.5
 LONGEST_ANSWER = 1500
@@ -39,7 +39,7 @@ def is_right(result: Answer, key: Key) -> bool:
         share = sum(overlap(each, shown) >= _SHOWN for each in key.evidence) / len(key.evidence)
         return share >= (_ITEMS if key.type == "list" else 0.5)
     if key.type == "compare":
-        return f1(answer, golds) >= RIGHT
+        return any(_is_option(answer, gold, key.question) for gold in golds)
     return any(_matches(result, gold, key) for gold in golds)
 
 
@@ -58,6 +58,13 @@ def has_items(answer: str, gold: str, is_exact: bool) -> bool:
 
 def _number(figure: re.Match[str]) -> float:
     return float(figure["digits"].replace(",", "")) * (-1 if figure["minus"] else 1)
+
+
+def _is_option(answer: str, gold: str, question: str) -> bool:
+    """Whether it is near the gold option, and not the other one, as "Class 1" is for "Class 5"."""
+    said, wanted = set(words(answer)), set(words(gold))
+    is_other = bool(wanted - said and (said - wanted) & (set(words(question)) - STOP_WORDS))
+    return f1(answer, [gold]) >= RIGHT and not is_other
 
 
 def _matches(result: Answer, gold: str, key: Key) -> bool:
