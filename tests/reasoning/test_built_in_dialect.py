@@ -78,21 +78,16 @@ CHAIN = (
 
 @pytest.mark.parametrize("whole", ["Harbour Mutual (4)", "Jølsen Elevator (2)"])
 def test_a_chain_of_likely_hops_stands_and_cites_each(whole):
-    likely = *CHAIN[:3], ("Answer: Harbour Mutual (2)", 0.78), "Done"
-    result, model = answer(*likely, (f"Answer: {whole}", 0.99), question=QUESTION)
+    result, model = answer(*CHAIN, (f"Answer: {whole}", 0.99), question=QUESTION)
     assert (result.answer, result.grounded, len(result.citations)) == ("Harbour Mutual", True, 2)
     assert model.prompt(0).startswith("Seen: Lifts: There are two lifts.")
     assert model.prompt(2) == f"Question: {QUESTION} Known: {LIFTS} Jølsen Elevator. Next:"
 
 
-@pytest.mark.parametrize(("replies", "question"), [(SURE, LIFTS), (CHAIN, QUESTION)])
-def test_a_strong_answer_is_not_read_again_and_counts_as_confirmed(replies, question):
-    result, _ = answer(*replies, question=question, calibration={"second_agrees": 2})
-    assert result.confidence == 0.881
-
-
-def test_a_weaker_answer_needs_a_second_reading_to_agree():
+def test_only_a_strong_reading_of_one_hop_needs_no_second_to_agree():
     weights = {"second_agrees": 2}
+    assert answer(*SURE, calibration=weights)[0].confidence == 0.881
+    assert answer(*CHAIN, ABSENT, question=QUESTION, calibration=weights)[0].confidence == 0.5
     assert answer(*UNSURE, calibration=weights)[0].confidence == 0.881
     assert answer(*UNSURE[:2], ("Answer: two (1)", 0.9), calibration=weights)[0].confidence == 0.5
 
@@ -105,12 +100,12 @@ def test_a_reading_that_beats_a_chain_is_less_sure_for_it():
 
 
 def test_a_question_with_no_mark_does_not_run_into_the_notes():
-    _, model = answer(*CHAIN, question=QUESTION.rstrip("?"))
+    _, model = answer(*CHAIN, ABSENT, question=QUESTION.rstrip("?"))
     assert model.prompt(2).startswith(f"Question: {QUESTION} Known: ")
 
 
 def test_a_chain_that_ends_in_a_no_is_not_taken_for_a_comparison():
-    replies = *CHAIN[:3], ("Answer: no (2)", 0.9), "Done"
+    replies = *CHAIN[:3], ("Answer: no (2)", 0.9), "Done", ABSENT
     assert answer(*replies, question="Can the lifts' firm be insured later?")[0].answer == "no"
 
 
@@ -131,6 +126,7 @@ def test_code_makes_a_comparison():
         "Search: When was Jølsen Elevator founded?",
         founded[1],
         "Highest: Calder Thermal | Jølsen Elevator",
+        ("Answer: Calder Thermal (1)", 0.99),
         question="Which was founded first, Calder Thermal or Jølsen Elevator?",
     )
     assert (result.answer, len(result.citations)) == ("Jølsen Elevator", 2)

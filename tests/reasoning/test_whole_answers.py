@@ -285,13 +285,10 @@ REVENUES = {
 
 @pytest.mark.parametrize(
     ("ending", "said"),
-    [
-        (["Highest: Alder | Birch"], "Birch"),
-        (["Answer: calculate 1,200 + 7 = ?", NO_QUERY, ABSENT], None),
-    ],
+    [("Highest: Alder | Birch", "Birch"), ("Answer: calculate 1,200 + 7 = ?", None)],
 )
 def test_queried_hops_keep_their_own_scales_and_files(answer, ending, said):
-    hops = TOTAL, "Search: Birch revenue", TOTAL, *ending
+    hops = TOTAL, "Search: Birch revenue", TOTAL, ending, NO_QUERY, ABSENT
     result = answer(REVENUES, "Is Alder or Birch higher?", *hops, plan="Search: Alder revenue")
     assert result.answer == said
     assert [each.text for step in result.steps for each in step.notes][:2] == [

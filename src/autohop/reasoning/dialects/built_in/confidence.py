@@ -44,20 +44,11 @@ class Candidate:
     def strength(self) -> float:
         return min(each.strength for each in self.readings)
 
-    @property
-    def presence(self) -> float:
-        return min(each.presence for each in self.readings)
-
-    @property
-    def is_strong(self) -> bool:
-        """Whether it is so likely that another reading would only cost time."""
-        return self.strength >= _STRONG
-
 
 def signals(question: str, chosen: Candidate, model: Meter) -> Signals:
     note, readings, last = chosen.note, chosen.readings, chosen.readings[-1]
     is_queried = isinstance(last.work, QueryTables)
-    second_presence, second_agrees = _second_opinion(question, chosen, model)
+    second = _second_reading(question, chosen, model)
     relevance = min(max((p.score for p in each.evidence), default=-10) for each in readings)
     is_stated = any(has_phrase(note.text, each.quote) for each in note.citations)
     wording = max(sum(math.log(each.probability or 1e-9) for each in readings), -_FURTHEST)
@@ -68,10 +59,10 @@ def signals(question: str, chosen: Candidate, model: Meter) -> Signals:
         "unmet": len(unmet) / (len(stems(question)) or 1),
         "unmet_figure": any(map(str.isdigit, "".join(unmet))),
         "unmet_name": bool(strange_names(question, seen)),
-        "presence": _log_odds(chosen.presence),
+        "presence": _log_odds(min(each.presence for each in readings)),
         "words": wording,
-        "second_presence": _log_odds(second_presence),
-        "second_agrees": second_agrees,
+        "second_presence": _log_odds(second.presence if second else 0),
+        "second_agrees": bool(second and second.agrees_with(note)),
         "relevance": 0 if is_queried else max(min(relevance / 2, _FURTHEST), -_FURTHEST),
         "unsplit": 0 if chosen.is_chain else chosen.split,
         "chain": chosen.is_chain,
@@ -90,14 +81,18 @@ def signals(question: str, chosen: Candidate, model: Meter) -> Signals:
     }
 
 
-def _second_opinion(question: str, chosen: Candidate, model: Meter) -> tuple[float, bool]:
-    """Another reading's presence, and whether it agrees. Without need of one, the answer's own."""
-    last, second = chosen.readings[-1], chosen.whole
-    if chosen.is_strong or (isinstance(last.work, QueryTables) and not chosen.is_chain):
-        return chosen.presence, True
-    if not chosen.is_chain:  # Without the other hits to lean on, a near miss looks more like one.
-        second = read_once(question, last.evidence, model)
-    return (second.presence, second.agrees_with(chosen.note)) if second else (0, False)
+def _second_reading(question: str, chosen: Candidate, model: Meter) -> Reading | None:
+    """The reading that may confirm the answer. A query or a strong reading stands for itself.
+
+    Strong hops don't, since their plan may have left out a part of the question.
+    """
+    if chosen.is_chain:
+        return chosen.whole
+    [own] = chosen.readings
+    if own.strength >= _STRONG or isinstance(own.work, QueryTables):
+        return own
+    # Without the other hits to lean on, a near miss looks more like one.
+    return read_once(question, own.evidence, model)
 
 
 def confidence(seen: Signals, weights: Signals) -> float:

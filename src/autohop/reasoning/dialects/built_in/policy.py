@@ -64,7 +64,7 @@ class _Walk:
             return overview(opening.action, own, self._found)
         chain, cited = self._follow(opening.action)
         hits = tuple({each.key: each for each in (*cited, *own)}.values())
-        whole = None if chain and chain.is_strong else self.skills.find(question, hits)
+        whole = self.skills.find(question, hits)
         if chain and not (whole and _beats(whole, chain)):
             return replace(chain, split=opening.split, whole=whole)
         if not whole or not (verdict := self._adopted(question, whole, hits)):
