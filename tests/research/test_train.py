@@ -119,7 +119,8 @@ def test_a_causal_adapter_and_its_merge_are_the_same_model():
     train([DIALOGUE], Path("model"), Settings(tiny("gpt2"), 3, 1e-2, **ONE_BATCH))
     saving.merge(Path("model"), Path("merged"))
     models = [("gpt2", None), ("gpt2", Path("model")), ("merged", None)]
-    base, adapted, merged = (pretrained.ready(*m)(torch.arange(9)[None]).logits for m in models)
+    loaded = (pretrained.ready(*each) for each in models)
+    base, adapted, merged = (m(torch.arange(9, device=m.device)[None]).logits for m in loaded)
     assert (adapted - merged).abs().max() < (adapted - base).abs().max() / 10
     assert load_model("model").dialect == "short-chat"
 
@@ -177,7 +178,7 @@ def test_a_resumed_run_equals_an_unbroken_one(kind, full, monkeypatch):
 
 
 @pytest.mark.parametrize("flags", [["--lora"], ["--full", "--fsdp", "--gradient-checkpointing"]])
-def test_two_processes_learn_what_one_does(flags):
+def test_two_processes_learn_what_one_does(flags, monkeypatch):
     settings = Settings(
         tiny("llama"), 1, 1e-2, full="--full" in flags, validation=0.2, precision="fp32"
     )
@@ -189,6 +190,8 @@ def test_two_processes_learn_what_one_does(flags):
     launch += ["--master-addr", "127.0.0.1", "--master-port", str(real_servers.free_port())]
     words = ["train", written(MANY), "--out", "two", "--settings", "run.toml", "--epochs", "1"]
     words += ["--validation", "0.2", "--accumulation", "1", *flags]
+    if torch.cuda.device_count() == 1:
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "-1")
     subprocess.run([*launch, "-m", "autohop", *words], check=True)
     assert json.loads(Path("two/autohop.json").read_text())["training"]["processes"] == 2
     one, two = (json.loads(Path(name, "losses.json").read_text()) for name in ("one", "two"))
@@ -197,6 +200,14 @@ def test_two_processes_learn_what_one_does(flags):
     one, two = (load_file(next(Path(name).glob("*.safetensors"))) for name in ("one", "two"))
     assert one.keys() == two.keys()
     assert max((one[name] - two[name]).abs().mean() for name in one) < 1e-4
+
+
+def test_more_processes_than_gpus_are_refused(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setenv("LOCAL_WORLD_SIZE", "8")
+    with pytest.raises(AutohopError, match="8 processes need a GPU each, and this machine has 1"):
+        ProcessGroup(Settings())
 
 
 def test_the_papers_recipe_has_only_known_settings(cli, write):

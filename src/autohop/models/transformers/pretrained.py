@@ -31,6 +31,8 @@ def tokenizer(name: str) -> Any:
 
 def weights(name: str, adapter: Path | None = None, **options: Any) -> Any:
     """The language model `name`, with the adapter added into its weights."""
+    # cuDNN's attention plans anew for each length, and hardly two of our texts have the same.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     with loading(name):
         has_encoder = transformers.AutoConfig.from_pretrained(name).is_encoder_decoder
         kind = "AutoModelForSeq2SeqLM" if has_encoder else "AutoModelForCausalLM"

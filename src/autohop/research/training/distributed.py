@@ -1,5 +1,6 @@
 """The processes that train one model: one, or as many as `accelerate launch` starts."""
 
+import os
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
@@ -21,6 +22,9 @@ class ProcessGroup:
 
     def __init__(self, settings: Settings) -> None:
         on_gpu = torch.cuda.is_available()
+        processes, gpus = int(os.environ.get("LOCAL_WORLD_SIZE", 1)), torch.cuda.device_count()
+        if on_gpu and processes > gpus:
+            raise UsageError(f"{processes} processes need a GPU each, and this machine has {gpus}")
         self._accelerator = accelerator = Accelerator(cpu=not on_gpu)
         self._sharded, self._compiled = settings.fsdp, settings.compile
         self.size: int = accelerator.num_processes
