@@ -32,8 +32,8 @@ def files_of(folder):
     [
         ("everyday", [9531, 570, 540]),
         ("real-files", [1300, 177, 100]),
-        ("alike", [1140, 90, 90]),
-        ("spreadsheets", [6321, 145, 144]),
+        ("alike", [1590, 90, 90]),
+        ("spreadsheets", [7473, 145, 144]),
     ],
 )
 def test_each_split_opens_with_the_questions_that_the_readme_counts(name, counts):
