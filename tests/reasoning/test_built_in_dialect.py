@@ -118,14 +118,17 @@ def test_no_word_of_the_question_keeps_a_passage_from_being_read():
     assert answer(*SURE, question="OK, who maintains our lifts under the ToS?")[0].grounded
 
 
-def test_code_makes_a_comparison():
+@pytest.mark.parametrize(
+    "ending", ["Highest: Calder Thermal | Jølsen Elevator", "Answer: Calder Thermal"]
+)
+def test_code_makes_a_comparison(ending):
     founded = [("Answer: 2009 (1)", 0.9), ("Answer: 1987 (1)", 0.9)]
     result, _ = answer(
         ("Search: When was Calder Thermal founded?", 0.9),
         founded[0],
         "Search: When was Jølsen Elevator founded?",
         founded[1],
-        "Highest: Calder Thermal | Jølsen Elevator",
+        ending,
         ("Answer: Calder Thermal (1)", 0.99),
         question="Which was founded first, Calder Thermal or Jølsen Elevator?",
     )
@@ -263,6 +266,13 @@ def test_a_formula_with_a_miscopied_figure_gives_way_to_the_next_likeliest():
     slip, right = (f"Answer: calculate 1,500 - {x} = $? million (1) (2)" for x in ("200", "1,200"))
     replies = ONE_HOP, (slip, 0.9), {slip: 0.6, right: 0.3}, (right, 0.9)
     assert answer(*replies, retriever=lambda query: [SALES])[0].answer == "$300 million"
+
+
+@pytest.mark.parametrize(("other", "said"), [("1,500", "$1,500 million"), ("1,400", None)])
+def test_a_figure_that_no_passage_has_is_never_the_answer(other, said):
+    slip, next_best = (f"Answer: ${each} million (2)" for each in ("15,000", other))
+    replies = ONE_HOP, (slip, 0.99), {slip: 0.9, next_best: 0.9}
+    assert answer(*replies, retriever=lambda query: [SALES])[0].answer == said
 
 
 def test_a_follow_up_is_rewritten_and_a_new_topic_is_left_alone():

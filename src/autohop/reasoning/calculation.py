@@ -17,6 +17,7 @@ _OPERATORS: dict[type, Callable[[float, float], float]] = {
     ast.Div: operator.truediv,
     ast.Pow: math.pow,
 }
+_COUNTED = 12
 _CONSTANTS = {*range(1, 13), 100}
 """What a formula may have that no passage does: how many figures are averaged, and per cent."""
 RESULT = "?"
@@ -98,6 +99,11 @@ def rounded(value: float) -> str:
 
 def has_operand(operand: str, text: str) -> bool:
     return _size(operand) in map(_size, _NUMBER.findall(text))
+
+
+def has_new_figure(said: str, text: str) -> bool:
+    """Whether it has a figure that the text lacks, and is too large to be a count of things."""
+    return any(_size(x) > _COUNTED and not has_operand(x, text) for x in _NUMBER.findall(said))
 
 
 def _size(number: str) -> float:

@@ -1,9 +1,7 @@
 """Make dialogues by running the real retriever, with a question's labels as the teacher."""
 
 import random
-import re
 from collections.abc import Sequence
-from itertools import groupby, takewhile
 
 from autohop.documents.passage import Passage
 from autohop.grounding.answers import is_verdict
@@ -14,6 +12,7 @@ from autohop.reasoning.actions import Compare, Operator
 from autohop.reasoning.comparing import chain_ends, compare
 from autohop.reasoning.excerpts import excerpt, worth_reading
 from autohop.reasoning.narration import learned, needed
+from autohop.reasoning.options import options_in
 from autohop.reasoning.trace import Step, Trace
 from autohop.research.datasets.dialogues import Dialogue
 from autohop.research.datasets.layouts import Question
@@ -21,7 +20,7 @@ from autohop.research.datasets.scores import f1
 from autohop.research.synthesis.journal import Dropped
 from autohop.research.synthesis.plans import Hop, known_hops
 from autohop.search.retriever import Retriever, retrieve
-from autohop.text import STOP_WORDS, has_phrase, word_spans, words
+from autohop.text import has_phrase, words
 
 _SPARE_HITS = 4
 _CHECKER = WordChecker()
@@ -97,7 +96,7 @@ def _closed(trace: Trace) -> Trace:
 
 def comparison_in(question: Question, trace: Trace) -> Compare | None:
     """The comparing step that turns the notes into the gold answer, if there is one."""
-    options = _options(trace)
+    options = options_in(trace)
     ends = chain_ends(options, trace) if options else None
     if not ends:
         return None
@@ -109,43 +108,3 @@ def comparison_in(question: Question, trace: Trace) -> Compare | None:
         if compare(comparison, [end.notes[0].text for end in ends]) == options[one < other]:
             return comparison
     return None
-
-
-def _options(trace: Trace) -> tuple[str, ...]:
-    """What two parallel sub-questions differ in, if the question names both."""
-    starts = [
-        step.query or ""
-        for before, step in trace.prefixes()
-        if not before.misses()
-        and not any(has_phrase(n.text, step.query or "") for n in before.notes())
-    ]
-    if len(starts) != 2:
-        return ()
-    split = [re.sub(r"('s\b|\?$)", r" \1", query).split() for query in starts]
-    head = _shared(*split)
-    tail = _shared(*(parts[::-1] for parts in split))
-    options = tuple(
-        " ".join(parts[head : len(parts) - tail]).replace(" 's", "'s") for parts in split
-    )
-    if not all(has_phrase(option, trace.question) for option in options):
-        one, other = starts
-        options = _own_phrase(one, other, trace.question), _own_phrase(other, one, trace.question)
-    return options if all(options) else ()
-
-
-def _own_phrase(query: str, other: str, question: str) -> str:
-    """The longest stretch of the question in words that `query` has and `other` hasn't."""
-    own = set(words(query)) - set(words(other)) - STOP_WORDS
-    placed = zip(words(question), word_spans(question), strict=True)
-    runs = [list(run) for is_own, run in groupby(placed, lambda pair: pair[0] in own) if is_own]
-    longest = max(runs, key=len, default=None)
-    return question[longest[0][1][0] : longest[-1][1][1]] if longest else ""
-
-
-def _shared(one: list[str], other: list[str]) -> int:
-    """How many words both start with, short of any that belong to a name."""
-    pairs = takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))
-    common = [word for word, _ in pairs]
-    while len(common) > 1 and not common[-1][0].islower() and common[-1] != "'s":
-        common.pop()
-    return len(common)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from autohop.documents.passage import Passage
+from autohop.grounding.answers import is_derived
 from autohop.grounding.checker import Citation, Note, citations_of
 from autohop.reasoning import narration
 from autohop.reasoning.actions import (
@@ -22,6 +23,7 @@ from autohop.reasoning.dialects.built_in.overview import overview
 from autohop.reasoning.dialects.built_in.reader import LIKELY, Reading, worked_out
 from autohop.reasoning.dialects.built_in.rivals import Verdict
 from autohop.reasoning.dialects.built_in.skills import Skills
+from autohop.reasoning.options import options_in
 from autohop.reasoning.trace import Step, Trace
 from autohop.text import words
 
@@ -86,6 +88,7 @@ class _Walk:
             chain = chain.then(Step("search", "", query, evidence, (note,)))
             self._say(narration.learned(chain), note)
             plan = self.skills.go_on(chain)
+        plan = _as_comparison(plan, chain) or plan
         if not (answer := self._concluded(plan, chain)):
             return None, chain.passages()
         return Candidate(answer, hops, True, isinstance(plan, Compare)), chain.passages()
@@ -130,6 +133,14 @@ class _Walk:
 
     def _say(self, sentence: str, note: Note | None = None) -> None:
         self.remarks.append((sentence, note))
+
+
+def _as_comparison(plan: object, chain: Trace) -> Compare | None:
+    """The comparison that code can make, where the model has picked an option by itself."""
+    if not isinstance(plan, Conclude) or not is_derived(plan.text, chain.question):
+        return None
+    comparison = Compare("highest", options_in(chain))
+    return comparison if comparison.options and compared(comparison, chain) else None
 
 
 def _is_same(asked: str, lookup: Lookup) -> bool:

@@ -9,13 +9,14 @@ from itertools import takewhile
 from autohop.documents.passage import Passage
 from autohop.grounding.answers import is_verdict
 from autohop.grounding.checker import Citation, Note
+from autohop.grounding.figures import text_of
 from autohop.grounding.numbered import ANSWER, QUOTE, Numbered, read_prompt
 from autohop.grounding.quantities import same
 from autohop.grounding.scales import scales_of, with_scale
 from autohop.models.meter import Meter
 from autohop.models.model import Message, Reply, Request
 from autohop.reasoning.actions import Calculate, QueryTables
-from autohop.reasoning.calculation import Calculation, has_operand
+from autohop.reasoning.calculation import Calculation, has_new_figure, has_operand
 from autohop.reasoning.dialects.built_in import prompts
 from autohop.search.look_alikes import look_alikes
 from autohop.text import has_phrase, words
@@ -24,7 +25,7 @@ ROOM = 1600
 """Characters of passages in one call."""
 LIKELY = 0.5
 BEAMS = 3
-"""How many replies are weighed when the likeliest can't be worked out."""
+"""How many replies are weighed when the likeliest has a figure from nowhere, or can't be run."""
 _CALLS = 3
 _HOPELESS = 0.05
 _REPLY_TOKENS = 96
@@ -86,10 +87,11 @@ def read_once(
     request = Request(prompt, _REPLY_TOKENS, prefix=ANSWER, scored=True)
     reply = model.complete(replace(request, abandon_below=hopeless))
     (note, work), chance = _parsed(reply.text, query, shown, passages), _probability(reply)
-    if work and not note and reply.prefix_probability >= LIKELY:  # It may have miscopied a figure.
+    if not note and reply.prefix_probability >= LIKELY:  # It may have miscopied a figure.
         choices = model.complete(replace(request, beams=BEAMS, scored=False)).choices
         tried = ((*_parsed(text, query, shown, passages), own) for text, own in choices)
-        note, work, chance = next((x for x in tried if x[0] and x[1]), (None, None, 0))
+        usable = (x for x in tried if x[0] and (x[1] or not work))
+        note, work, chance = next(usable, (None, None, 0))
     if not note or not note.citations:
         return None
     evidence = tuple(each for each in passages if each.key in {c.key for c in note.citations})
@@ -107,6 +109,8 @@ def _parsed(
         return worked_out(calculation, query, cited, passages, shown.sentences)
     note = _note(said, cited, shown)
     if note and not note.is_quoted:
+        if has_new_figure(note.text, f"{query}\n{text_of(passages)}"):
+            return None, None
         figure = note.text.partition(" ")[0]
         cited = _without_look_alikes(note, passages)
         note = Note(with_scale(note.text, figure, cited, passages), cited)
