@@ -18,7 +18,7 @@ _OPERATORS: dict[type, Callable[[float, float], float]] = {
     ast.Pow: math.pow,
 }
 _COUNTED = 12
-_CONSTANTS = {*range(1, 13), 100}
+_CONSTANTS = {*range(1, _COUNTED + 1), 100}
 """What a formula may have that no passage does: how many figures are averaged, and per cent."""
 RESULT = "?"
 

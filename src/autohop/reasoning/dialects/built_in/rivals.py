@@ -70,11 +70,11 @@ def rivals(query: str, reading: Reading, hits: Sequence[Passage]) -> list[Passag
     used, alike = {each.source for each in reading.evidence}, look_alikes(own, hits)
     amending = [hit for hit in hits if may_amend(hit, reading)]
     near = [hit for hit in hits if hit.score > own.score - _NEAR_SCORE]
+    eligible = [*alike, *amending, *near] if reading.presence >= LIKELY else alike
     best = {
         hit.source: hit
         for hit in reversed([*amending, *hits])
-        if hit.source not in used and fits[hit] >= fits[own] - IN_TEXT
-        if hit in alike or (reading.presence >= LIKELY and hit in (*amending, *near))
+        if hit in eligible and hit.source not in used and fits[hit] >= fits[own] - IN_TEXT
     }
     in_order = sorted(best.values(), key=hits.index)
     return sorted(in_order, key=lambda hit: hit.date, reverse=True)[:_DOCUMENTS]
