@@ -86,6 +86,17 @@ def test_readers_see_whole_documents_while_a_writer_runs(docs, write):
     assert (writer.returncode, index.status().passages) == (0, 3001)
 
 
+def test_opening_a_new_index_waits_for_another_that_is_making_it():
+    Path(".autohop").mkdir()
+    with closing(sqlite3.connect(".autohop/index.sqlite", check_same_thread=False)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        threading.Timer(0.5, other.rollback).start()
+        with Index(embedder="none") as index:
+            assert index.status().passages == 0
+        other.execute("PRAGMA user_version")
+        assert other.execute("PRAGMA journal_mode").fetchall() == [("wal",)]
+
+
 def test_a_second_writer_is_told_and_waits(write):
     Path(".autohop").mkdir()
     lock, command = FileLock(".autohop/writer.lock"), [*INDEX, write("a.txt", "Otter.")]

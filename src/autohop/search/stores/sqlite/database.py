@@ -32,7 +32,7 @@ class Database:
                     self.writer.execute("PRAGMA journal_mode = DELETE")
                     self.writer.execute("PRAGMA synchronous = FULL")
                 elif not schema.version(self.writer):
-                    self.writer.execute("PRAGMA journal_mode = WAL")
+                    _start_log(self.writer)
                 schema.upgrade(self.writer)
                 self.reader = _connect(shares.uri(file))
         lock = threading.RLock()
@@ -91,6 +91,14 @@ def _connect(uri: str) -> sqlite3.Connection:
     db.execute("PRAGMA synchronous = NORMAL")
     db.execute("PRAGMA secure_delete = ON")
     return db
+
+
+def _start_log(db: sqlite3.Connection) -> None:
+    """Give a new file its write-ahead log, even if another process is doing the same."""
+    try:
+        db.execute("PRAGMA journal_mode = WAL")
+    except sqlite3.OperationalError:  # This statement doesn't wait for a writer, but BEGIN does.
+        db.executescript("BEGIN IMMEDIATE; ROLLBACK; PRAGMA journal_mode = WAL")
 
 
 def _read_only(file: Path, is_remote: bool) -> sqlite3.Connection:
