@@ -59,6 +59,46 @@ def test_a_statement_with_no_rules_has_its_periods_groups_and_scale(read):
     )
 
 
+FACTS = "Client:|Ann Lee|Date:|3 May 2026", "Site:|8 Mill Rise|Room:|114"
+
+
+@pytest.mark.parametrize(
+    ("above", "style"),
+    [
+        (rows(72, *FACTS, xs=(50, 100, 300, 380)), "B"),
+        (rows(72, *FACTS, xs=(50, 100, 300, 380)), ""),
+        (rows(78, *FACTS, xs=(50, 220, 300, 380)), "B"),
+        (rows(86, FACTS[0], xs=(50, 100, 300, 380)), "B"),
+        (rows(72, "Date:|3 May 2026", "Client:|Ann Lee", xs=(300, 380)), "B"),
+        ([(50, 72, "Mill Nursery", "B", 17), *rows(72, "|Hull", "Price list|Yorkshire")], "B"),
+    ],
+)
+def test_a_block_above_a_table_is_no_part_of_its_header(read, above, style):
+    xs, last = (50, 220, 300, 380), "50+ ($)" if style else "Trade"
+    header = [(*each, style) for each in rows(114, f"Plant|Pot|Each|{last}", xs=xs)]
+    body = rows(128, "Rush|Tube|6.40|5.76", "Lily|Tray|6.90|6.21", "Olive|Tub|9.50|8.10", xs=xs)
+    texts = read.texts("a.pdf", printed([*above, *header, *body]))
+    assert texts[-1] == f"Plant: Olive; Pot: Tub; Each: 9.50; {last}: 8.10"
+
+
+def test_bold_labels_with_words_beside_them_are_fields(read):
+    labels = [(*each, "B") for each in rows(100, "Client|Roofer", "Job|Valid for")]
+    values = rows(100, "Quillon Park|Walt Stannard", "New roof|A month", xs=(110, 380))
+    assert read.texts("a.pdf", printed(sorted(labels + values, key=lambda t: (t[1], t[0])))) == [
+        "Client: Quillon Park; Roofer: Walt Stannard\n\nJob: New roof; Valid for: A month"
+    ]
+
+
+def test_a_widely_spaced_table_goes_on_past_an_empty_cell(read):
+    table = "Name|Town|Role|Team", "Ann|Hull||Red", "Bob|Ely|Cook|Blue", "Cy|York|Clerk|Red"
+    page = [
+        (*each, "" if n else "B")
+        for n, row in enumerate(table)
+        for each in rows(100 + 28 * n, row, xs=(50, 150, 250, 350))
+    ]
+    assert read.texts("a.pdf", printed(page))[0] == "Name: Ann; Town: Hull; Team: Red"
+
+
 def test_two_scales_are_both_kept(read):
     lead = "Earnings were as follows (income in millions and shares in thousands):"
     page = [(50, 70, lead), *YEARS, *rows(114, "Income|198|194", "Shares|15,697|16,162")]

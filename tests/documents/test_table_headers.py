@@ -33,6 +33,20 @@ TABLES = {
         "|May|June / Ely|TBC|TBC / Hull|4|5",
         ["Ely; May: TBC; June: TBC", "Hull; May: 4; June: 5"],
     ),
+    "a plain form that begins with words": (
+        "Insured|Hull Club|Policy|TM-309 / From|3 May 2026|To|2 May 2027"
+        " / Premium|$4,180|Levy|$209 / Payable|$4,389|Area|Ireland",
+        ["Premium: $4,180; Levy: $209", "Payable: $4,389; Area: Ireland"],
+    ),
+    "figures that are partly missing": (
+        "Task|Due|Owner|Cost / Roof|3 May 2026|Ann|TBC / Door|TBC|Bob|$40 / Gate|9 May 2026|Cy|$9",
+        ["Task: Gate; Due: 9 May 2026; Owner: Cy; Cost: $9"],
+    ),
+    "an invoice's closing rows": (
+        "Item|Qty|Unit|Amount / Turf|9|roll|$60 / Sand|2|bag|$40"
+        " / ||Subtotal|$100 / ||Tax|$13 / ||Total due|$113",
+        ["Subtotal; Amount: $100", "Tax; Amount: $13", "Total due; Amount: $113"],
+    ),
     "years": ("Depot|2023|2024 / Leeds|410|520", ["Depot: Leeds; 2023: 410; 2024: 520"]),
     "merged down and across": (
         "Area|Shop|Sat|Sun / North|Alnwick|Open|Shut / ^|Berwick|Shut|<",

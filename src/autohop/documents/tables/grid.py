@@ -179,6 +179,7 @@ def _body(
     has_groups = None in groups
     items = [row for row in rows[: headers.SAMPLE] if row.cells[0].text]
     figures = {at for at in range(1, len(columns)) if headers.figures_in(items, at) == "number"}
+    closing = implied.closing(rows)
     for number, (row, group) in enumerate(zip(rows, groups, strict=True)):
         if group is None:
             continue
@@ -187,7 +188,8 @@ def _body(
         elif not columns and (pairs := _pairs(row)):
             yield Paragraph(pairs, row.place, line=row.line)
         else:
-            names, said = columns, implied.names_for(row, columns, figures)
+            nameless = range(len(columns)) if number in closing else figures
+            names, said = columns, implied.names_for(row, columns, nameless)
             cells = _own(row, rows[number - 1] if number else None, said)
             if has_groups:
                 names, said = (["Section", *each] if each else [] for each in (names, said))

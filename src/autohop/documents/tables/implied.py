@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from autohop.documents.tables import headers
 from autohop.documents.tables.cells import Cell, Row
@@ -14,7 +15,8 @@ _LABELS = ("text", "date", "year")
 def with_labels_marked(rows: list[Row]) -> list[Row]:
     """A plain form with several fields in a row, as if its labels were bold.
 
-    Its first row is no header, since it has a figure or a date above words.
+    Its first row is no header, since it has a figure or a date above words, or since the
+    values below it are of all kinds.
     """
     if not 1 < len(rows) <= headers.SAMPLE or (width := len(rows[0].cells)) < 4 or width % 2:
         return rows
@@ -29,10 +31,20 @@ def with_labels_marked(rows: list[Row]) -> list[Row]:
         for at, cell in enumerate(wide[0].cells)
         if any(row.cells[at].kind for row in wide[1:])
     )
+    kinds = [{row.cells[at].kind for row in wide[1:]} - {""} for at in range(1, width, 2)]
+    if all(len(each) > 1 for each in kinds):
+        has_value |= any({"number", "date"} <= each for each in kinds)
     if not (are_words and has_value and len({cell.text for cell in labels}) == len(labels)):
         return rows
     bold = {cell: replace(cell, stands_out=True) for cell in labels}
     return [replace(row, cells=[bold.get(cell, cell) for cell in row.cells]) for row in rows]
+
+
+def closing(rows: Sequence[Row]) -> range:
+    """The rows that end an invoice, from its first sum on: a label far in, and an amount."""
+    ends = takewhile(lambda row: len(row.filled) == 2 and not any(row.texts[:2]), reversed(rows))
+    counts = (count for count, row in enumerate(ends, 1) if NAMED.search(row.filled[0].text))
+    return range(len(rows) - max(counts, default=0), len(rows))
 
 
 def names_for(row: Row, columns: Sequence[str], figures: Container[int]) -> Sequence[str]:

@@ -24,9 +24,11 @@ from autohop.documents.readers.pdf.words import (
 from autohop.documents.tables.cells import Cell
 
 _COLUMN_GAP = 0.8
+_BLOCK_GAP = 1.4
 _ROW_GAP = 2.5
 _LONE_LINES = 5
 """So many lines of one phrase may follow each other in a table: groups' names, wrapped cells."""
+_FACT_LINES = 10
 _PROSE_WORDS = 5
 _LABEL_CHARS = 25
 _EQUATION = re.compile(r"\([A-Z]?[\d.]+[a-z]?\)")
@@ -98,6 +100,7 @@ def _end(rows: Sequence[Row], start: int) -> int:
         gap = (above[0][0].box.bottom - first.box.top) / (first.size or 1)
         if gap > _ROW_GAP or (len(row) == 1 and first.size > 1.15 * fullest[0][0].size):
             break
+        is_new_block = end - start > 1 and gap > max(_BLOCK_GAP, widest + 0.5)
         widest = max(widest, gap)
         columns = list(map(box_of, fullest))
         under = [[i for i, c in enumerate(columns) if c.is_over(box)] for box in map(box_of, row)]
@@ -122,16 +125,32 @@ def _end(rows: Sequence[Row], start: int) -> int:
             break
         if is_parted and has_figures and _is_header(row, under, fullest):
             break
+        if is_parted and at - start <= _FACT_LINES and _is_top(row, rows[start:end], is_new_block):
+            break
         if is_parted and not is_data:
             is_bold = all(phrase[0].is_bold for phrase in row) and not fullest[-1][0].is_bold
             is_unlike = len(row) > len(fullest) or not any(under)
-            is_astray = end - start == 1 and is_unlike and widest > 1.4
+            is_astray = end - start == 1 and is_unlike and widest > _BLOCK_GAP
             if is_astray or (end - start > 2 and (spans or is_bold)):
                 break
         end, is_crossed = at + 1, False
         if (is_data, len(row)) > (has_figures, len(fullest)):
             fullest, has_figures = row, is_data
     return end
+
+
+def _is_top(row: Row, above: Sequence[Row], is_new_block: bool) -> bool:
+    """Whether a row is a table's whole header, and `above` it is a letterhead or a few facts."""
+    fullest = max(above, key=len)
+    left = min(box_of(each[0]).left for each in above)
+    if len(row) < 3 or box_of(row[0]).left > left + 2 * row[0][0].size:
+        return False
+    if 2 * sum(cell_of(phrase).kind == "text" for phrase in row[1:]) <= len(row[1:]):
+        return False
+    if all(phrase[0].is_bold for phrase in row):
+        return not all(phrase[0].is_bold for phrase in fullest)
+    is_astray = any(sum(box_of(p).is_over(box_of(q)) for q in row) != 1 for p in fullest)
+    return is_new_block and is_astray and len(row) >= len(fullest) and not has_figure(row)
 
 
 def _is_header(row: Row, under: Sequence[list[int]], fullest: Row) -> bool:
@@ -204,7 +223,9 @@ def _is_table(table: PageTable, by_rows: bool) -> bool:
     )
     has_header = all(cell.is_marked for cell in cells[0] if cell.text)
     is_terse = all(median([len(c.text) for c in each] or [0]) <= _LABEL_CHARS for each in columns)
-    if all(word.is_value for word in table.words[-2:]):
+    fields = [True, False] * max(len(columns) // 2, 2)
+    is_form = all([cell.is_marked for cell in row] == fields for row in cells)
+    if is_form or all(word.is_value for word in table.words[-2:]):
         return True
     if len(cells) < 3:
         return len(columns) > 2 and (has_figures or cells[0][-1].is_header)
