@@ -469,6 +469,84 @@ def test_an_address_stays_out_of_the_facts_beside_it(read):
     assert text.split("\n") == address + [fact.replace("|", ": ") for fact in facts]
 
 
+ADDRESS = ["Wrenfield Bakehouse Limited", "4 Sawyer Yard", "Exampleton"]
+SALE = "Item: Oats; Sacks: 15; Price: 31.00"
+
+
+def sales(top):
+    xs = (50, 300, 480)
+    header = [(*cell, "B") for cell in rows(top, "Item|Sacks|Price", xs=xs)]
+    return header + rows(top + 14, "Rye|12|24.00", "Wheat|18|40.00", "Oats|15|31.00", xs=xs)
+
+
+@pytest.mark.parametrize("feet", [[50], [400], [50, 400]])
+def test_a_foot_that_is_drawn_first_leaves_the_page_in_order(read, feet):
+    page = [
+        *((x, 800, "Registered office") for x in feet),
+        (230, 60, "Tolliver Mill", "B", 20),
+        *lines(50, 100, *ADDRESS),
+        *lines(400, 100, "Order: PO-7731", "Date: 2 May 2025"),
+        *sales(200),
+    ]
+    texts = read.texts("a.pdf", printed(page))
+    assert texts[0] == "\n".join([*ADDRESS, "", "Order: PO-7731", "Date: 2 May 2025"])
+    assert texts[-2] == SALE
+    assert {passage.title for passage in read.passages} == {"Tolliver Mill"}
+
+
+def test_a_banner_is_the_title_and_small_print_makes_no_heading_of_an_address(read):
+    banner = [(50, 40, "Tolliver Mill", "B", 17), (440, 40, "Statement of account", "", 9)]
+    small = (50, 300, PROSE, "", 7)
+    page = [*banner, *lines(50, 100, *ADDRESS), *sales(200), small]
+    assert {heading for heading, _ in headed(read, printed(page))} == {""}
+    assert read.passages[0].title == "Tolliver Mill Statement of account"
+
+
+@pytest.mark.parametrize(
+    ("above", "heading"),
+    [
+        (lines(50, 100, *ADDRESS), ""),
+        ([(50, 86, "Invoice to", "B"), *lines(50, 100, *ADDRESS)], ""),
+        ([(400, 80, "Deliver to", "B"), *lines(400, 100, *ADDRESS)], ""),
+        (lines(50, 150, "Flour and bran / mill@example.com"), ""),
+        (lines(50, 150, "Orders (03) 5550 4120"), ""),
+        (rows(130, "Insured|Mill", "Policy|PL-4", "From|2 May 2025", xs=(50, 120)), ""),
+        (lines(50, 130, "Mill", "Stock", "At 31 May 2025"), "Mill Stock At 31 May 2025"),
+        ([(50, 130, "Stock", "B"), (50, 150, PROSE)], "Stock"),
+    ],
+)
+def test_an_address_or_contact_details_head_no_table(read, above, heading):
+    assert (heading, SALE) in headed(read, printed([*above, *sales(200), (50, 300, PROSE)]))
+
+
+@pytest.mark.parametrize(
+    ("line", "is_heading"),
+    [
+        ("Balance owing: $76.84", False),
+        ("Total due £1,089.00", False),
+        ("Summe: 1.089,00 EUR", False),
+        ("Grants over $5,000", True),
+        ("Part 2: 10 rules", True),
+    ],
+)
+def test_a_large_line_that_states_a_figure_is_text(read, line, is_heading):
+    page = [(50, 100, PROSE), (50, 140, line, "B", 14), (50, 170, PROSE)]
+    assert (line in " ".join(read.texts("a.pdf", printed(page)))) != is_heading
+
+
+@pytest.mark.parametrize(
+    ("under", "heading"),
+    [
+        (["2027 Budget", "Adopted on 17 November 2026"], "2027 Budget > Income"),
+        (["Trade list, Summer 2026-27"], "Trade list, Summer 2026-27 > Income"),
+        (["Millers since 1907"], "Tolliver Mill > Income"),
+    ],
+)
+def test_a_subtitle_with_a_year_heads_the_rows(read, under, heading):
+    top = [(50, 60, "Tolliver Mill", "B", 20), *lines(50, 80, *under), (50, 170, "Income", "B", 13)]
+    assert (heading, SALE) in headed(read, printed([*top, *sales(200)]))
+
+
 def test_lists_side_by_side_have_their_own_rows_and_headings(read):
     page = [
         (50, 100, "Payments", "B"),

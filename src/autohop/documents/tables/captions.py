@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from autohop.documents.dates import find_dates
 from autohop.documents.tables.amounts import CODE, SIGN, Amount, amount
 from autohop.text import one_line, sentences, words
 
@@ -50,6 +51,9 @@ _STREET = re.compile(
     r"^\d+\w?,? (?:[A-Z]\S* ){1,3}(?:St(?:reet)?|R(?:oa)?d|Lane|Ave(?:nue)?|Drive)\b", re.MULTILINE
 )
 _POSTCODE = re.compile(r"\b(?:[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]{2} \d{5}(?:-\d{4})?)$")
+_CONTACT = re.compile(
+    r"\w@\w+[.-]\w|\bwww\.|(?:\(\d{2,5}\)|\+\d{1,3}) ?\d[\d -]{6}|\b\d{3}-\d{3}-\d{4}\b"
+)
 _PERCENT = re.compile(
     r"(?<!\d)(?<!\d )%|(?:^|\(|\b(?:as|as a|in) )per ?cent|percent(?:age)?\W*$", re.I
 )
@@ -177,12 +181,17 @@ def is_note(line: str) -> bool:
 
 
 def is_aside(paragraph: str, above: str) -> bool:
-    """Whether short lines are a note, an address or a form's fields, and so no title.
+    """Whether short lines are a note, an address, contact details or fields, and so no title.
 
-    One field alone, such as "Region: North", does tell its table from others.
+    One field alone, such as "Region: North", does tell its table from others. So do several
+    lines that end with their period or their scale, as over a balance sheet.
     """
     own, before = len(_FIELD.findall(paragraph)), above.rpartition("\n")[2]
     if own > 1 or (own and _FIELD.match(before)) or is_note(paragraph):
+        return True
+    *lines, last = paragraph.split("\n")
+    is_dated = any(e.date.month for e in find_dates(last)) and not re.search(r"\d", "".join(lines))
+    if _CONTACT.search(paragraph) or (len(lines) > 1 and not (is_dated or scale_in(last))):
         return True
     return bool(_STREET.search(f"{before}\n{paragraph}") or _POSTCODE.search(paragraph))
 

@@ -41,6 +41,7 @@ def blocks(printed: Iterable[Page], count: int) -> Iterator[Block]:
     speller = Speller("\n".join(line.text for page in lines for line in page))
     apart = leadings(line for page in lines for line in page)
     pages = [paragraphs(page, apart) for page in without_contents(lines)]
+    headings.set_apart(pages)
     levels = headings.levels(pages)
     rows = {
         line: _rows(line.table, line.text, speller, f"page {number}")
@@ -49,8 +50,10 @@ def blocks(printed: Iterable[Page], count: int) -> Iterator[Block]:
         if line.table
     }
     opening = pages[0] if pages else []
-    if name := title.of_case(opening, levels, rows, running) or title.under_head(opening, levels):
+    name = title.of_case(opening, levels, rows, running) or title.under_head(opening, levels)
+    if name := name or title.of_banner(lines[0] if lines else []):
         yield Title(speller.mended(name))
+    subtitle = title.subtitle(opening, levels)
     continued.join_tables(pages, rows, levels)
     for page in pages:
         continued.lift_captions(page)
@@ -68,6 +71,8 @@ def blocks(printed: Iterable[Page], count: int) -> Iterator[Block]:
                 has_caption = False
             elif line in levels:
                 yield Heading(levels[line], text, place)
+                if subtitle and line is opening[0]:
+                    yield Heading(2, speller.mended(subtitle), place)
             elif continued.is_caption(line) and any(map(rows.get, page[at + 1 : at + 3])):
                 has_caption = True
                 yield Heading(CAPTION_LEVEL, text, place)

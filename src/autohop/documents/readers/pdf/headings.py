@@ -3,11 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from autohop.documents.document import CAPTION_LEVEL
 from autohop.documents.readers.pdf.lines import Line
+from autohop.documents.readers.pdf.paragraphs import is_address
 from autohop.documents.readers.pdf.words import CAPTION, TICKS
+from autohop.documents.tables.amounts import CODE, SIGN
 
 _LARGER = 1.15
 _LOWEST = 999
@@ -21,16 +24,38 @@ _WORD = re.compile(r"[^\W\d\U0001d400-\U0001d7ff]{2}")
 """Two letters, which aren't those of a formula."""
 _STATEMENT = re.compile(rf"\t|:\s.*\d|[$£€¥]\s?\d|[{TICKS}=@]|^[•(]|[.,;:]$")
 """What a fact or a sentence has. It must stay in the text, where it can be quoted."""
+_AMOUNT = re.compile(
+    rf"[:\t]\s*[-−(]?(?:(?:{SIGN}|{CODE})\s?\d|\d[\d,. ]*(?:[.,]\d\d+|%|{SIGN}|{CODE})$)"
+    rf"|{SIGN}\s?[\d,.]+[.,]\d\d$"
+)
+"""A figure after its label, or a sum to the cent. It is a fact in type of any size."""
 
 Rank = tuple[float, int, bool, bool]
 
 
 def _body_size(paragraphs: Sequence[Line]) -> float:
-    """The size in which most of the text outside tables is set."""
+    """The size of most of the text. Tables count where the rest is only small print."""
     weights: Counter[float] = Counter()
     for each in paragraphs:
         weights[each.size] += len(each.text) if each.size else 0
-    return max(weights, key=weights.__getitem__, default=0)
+    outside = max(weights, key=weights.__getitem__, default=0)
+    for word in (word for each in paragraphs if each.table for word in each.table.words):
+        weights[round(word.size, 1)] += len(word.text)
+    return max(outside, max(weights, key=weights.__getitem__, default=0))
+
+
+def set_apart(pages: Sequence[list[Line]]) -> None:
+    """Make a block of an address and its small label, so that the label heads no table below."""
+    body = _body_size([each for page in pages for each in page])
+    for page in pages:
+        for at, (label, address) in enumerate(pairwise(page)):
+            is_label = label.size <= _LARGER * body and not label.block and _rank(label, body)
+            if not is_label or address.table or not is_address(address.text.split("\n")):
+                continue
+            tables = (each.box for each in page[at + 2 :] if each.table)
+            width = address.box.right - address.box.left
+            if any(t.right - t.left > 2 * width for t in tables):
+                page[at : at + 2] = (replace(each, block=-1 - at) for each in (label, address))
 
 
 def levels(pages: Sequence[Sequence[Line]]) -> dict[Line, int]:
@@ -83,7 +108,7 @@ def _rank(paragraph: Line, body: float) -> Rank | None:
         return None
     number = _NUMBER.match(text)
     name = text[number.end() :] if number else text
-    if not _WORD.search(text):
+    if not _WORD.search(text) or _AMOUNT.search(name):
         return None
     if size <= _LARGER * body:
         is_capitals = text.isupper() and bool(number)

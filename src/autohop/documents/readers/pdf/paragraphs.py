@@ -30,6 +30,7 @@ _GLUED = re.compile(r"\S[—–]\n|(?:https?:|www\.)(?:\S*[_=?&]\n|\S*(?<=[:/.])
 """A line's end that is no space: after a dash, or within a link."""
 _SECTION = re.compile(r"(?:\d\d?|[A-Z])(?:\.\d\d?)+\.?\s")
 _FULL_CHARS = 24
+_ADDRESS_CHARS = 40
 
 
 def leadings(lines: Iterable[Line]) -> dict[float, float]:
@@ -49,7 +50,7 @@ def paragraphs(lines: Sequence[Line], leadings: Mapping[float, float]) -> list[L
         if not blocks or not _follows(blocks[-1][-1], line, leadings.get(line.size, 1.45)):
             blocks.append([])
         blocks[-1].append(line)
-    return [paragraph for block in _in_order(blocks) for paragraph in _parted(block)]
+    return [paragraph for block in _in_order(_feet_last(blocks)) for paragraph in _parted(block)]
 
 
 def _follows(last: Line, line: Line, leading: float) -> bool:
@@ -73,6 +74,19 @@ def _follows(last: Line, line: Line, leading: float) -> bool:
     return 0 < pitch < (1.5 if runs_on and not ENDED.search(last.text) else 1.2) * leading * size
 
 
+def _feet_last(blocks: Sequence[list[Line]]) -> list[list[Line]]:
+    """The blocks, with a page's foot at the end though it is drawn before the text above it."""
+    boxes = [around([line.box for line in block]) for block in blocks]
+    body: list[int] = []
+    feet: list[int] = []
+    for at, box in reversed(list(enumerate(boxes))):
+        later = [boxes[each] for each in body]
+        is_lowest = all(each.top > box.y for each in later)
+        is_early = is_lowest and sum(map(box.is_over, later)) > sum(map(box.is_over, boxes[:at]))
+        (feet if is_early else body).append(at)
+    return [blocks[at] for at in reversed(feet + body)]
+
+
 def _in_order(blocks: Sequence[list[Line]]) -> list[list[Line]]:
     """Blocks as they are drawn, except that none comes after one that lies under it."""
     ordered: list[list[Line]] = []
@@ -90,12 +104,13 @@ def _parted(block: Sequence[Line]) -> Iterator[Line]:
     """A block's paragraphs, which show by their indents, their type and their short last lines."""
     width = around([line.box for line in block])
     own, text = [block[0]], block[0].text
+    is_stacked = is_address([line.text for line in block])
     for last, line in pairwise(block):
         is_backwards = not last.text.isascii() and is_right_to_left(last.text)
         room = last.box.left - width.left if is_backwards else width.right - last.box.right
         is_unspaced = bool(_UNSPACED.match(last.text[-1]) and _UNSPACED.match(line.text))
         is_full = room < (line.size if is_unspaced else line.lead) + line.size
-        is_full &= len(last.text) > _FULL_CHARS or is_unspaced
+        is_full &= (len(last.text) > _FULL_CHARS and not is_stacked) or is_unspaced
         if _opens(own, line, is_full):
             yield _whole(own, text)
             own, text = [line], line.text
@@ -112,6 +127,13 @@ def _parted(block: Sequence[Line]) -> Iterator[Line]:
             text += " "
         own, text = [*own, line], text + line.text
     yield _whole(own, text)
+
+
+def is_address(lines: Sequence[str]) -> bool:
+    """Whether lines are set like an address: several, all short, and none part of a sentence."""
+    return len(lines) > 2 and not any(
+        len(line) > _ADDRESS_CHARS or line[:1].islower() or ENDED.search(line) for line in lines
+    )
 
 
 def _opens(paragraph: Sequence[Line], line: Line, is_full: bool) -> bool:

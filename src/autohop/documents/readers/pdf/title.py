@@ -7,10 +7,13 @@ from autohop.documents.dates import find_dates
 from autohop.documents.document import shortened
 from autohop.documents.readers.pdf.lines import Line
 from autohop.documents.readers.pdf.paragraphs import ENDED
+from autohop.documents.tables.captions import is_aside
 from autohop.documents.tables.cells import Row
 from autohop.text import has_phrase
 
 _OPENING_LINES = 8
+_FIRST_YEAR = 2000
+"""An earlier one under a name mostly says when the firm was founded."""
 _VALUE = re.compile(r":[ \t]+([^\t:]{1,25})(?=\t|$)")
 _NAME = re.compile(r"[^\d,\t|:]{3,40}(?<! )(?= ?[,\t|]|$)")
 _REFERENCE = re.compile(r"(?=.*\d)\S{5,}")
@@ -30,6 +33,30 @@ def under_head(page: Sequence[Line], levels: Mapping[Line, int]) -> str:
     name = _NAME.match(head.text)
     named = f"{name[0]}: {heading.text}" if name and not has_phrase(name[0], heading.text) else ""
     return named if named and named == shortened(named) else heading.text
+
+
+def of_banner(lines: Sequence[Line]) -> str:
+    """A page's top line, if it has the largest type and, apart from that, more words in small."""
+    heights = {line: line.box.top - line.box.bottom for line in lines if not line.table}
+    top = max(lines, key=lambda line: line.box.top, default=None)
+    if not top or top is not max(heights, key=heights.__getitem__, default=None):
+        return ""
+    is_mixed = "\t" in top.text and heights[top] > 1.5 * top.size and not top.is_seen
+    return top.text if is_mixed and top.text == shortened(top.text) else ""
+
+
+def subtitle(page: Sequence[Line], levels: Mapping[Line, int]) -> str:
+    """A short line just under the title that names a year, and so tells it from other years'."""
+    if len(page) < 2 or [line for line, level in levels.items() if level == 1] != [page[0]]:
+        return ""
+    heading, under = page[:2]
+    text = under.text.partition("\n")[0]
+    is_near = heading.box.is_over(under.box) and heading.box.bottom - under.box.top < heading.size
+    if under.table or under in levels or not is_near or is_aside(under.text, ""):
+        return ""
+    years = (each.date.year for each in find_dates(text) if not each.readings[0].month)
+    has_year = any(year >= _FIRST_YEAR for year in years)
+    return text if has_year and text == shortened(text) and not ENDED.search(text) else ""
 
 
 def of_case(
