@@ -11,6 +11,6 @@ python "$recipe/mix.py" "$work/train" "$seed" ${MIX:-} > "$work/round.jsonl"
     -m autohop train "$work/round.jsonl" --out "$out" --precision int8 --compile \
     --batch-tokens 1000 --accumulation 1 --max-tokens 490 --validation 0 --general 0 \
     --learning-rate 6e-4 --seed "$seed" "${@:5}"
-autohop calibrate "$out" "$data"/{everyday,real-files,alike,spreadsheets}/dev "$data/tatqa/dev.json" \
-    "$data"/{hotpotqa,2wiki,musique}/dev.jsonl --one-index "$data/spreadsheets/dev" \
-    --limit={130,90,30,45,45,45,30,30}
+autohop calibrate "$out" "$data"/{paperwork,everyday,real-files,alike,spreadsheets}/dev \
+    "$data/tatqa/dev.json" "$data"/{hotpotqa,2wiki,musique}/dev.jsonl \
+    --one-index "$data/spreadsheets/dev" --limit={180,130,90,30,45,45,45,30,30}

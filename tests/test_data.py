@@ -30,6 +30,7 @@ def files_of(folder):
 @pytest.mark.parametrize(
     ("name", "counts"),
     [
+        ("paperwork", [0, 180, 120]),
         ("everyday", [9531, 570, 540]),
         ("real-files", [1300, 177, 100]),
         ("alike", [1590, 90, 90]),
@@ -37,7 +38,8 @@ def files_of(folder):
     ],
 )
 def test_each_split_opens_with_the_questions_that_the_readme_counts(name, counts):
-    assert [len(read_questions(DATA / name / each)) for each in ("train", "dev", "test")] == counts
+    splits = (DATA / name / each for each in ("train", "dev", "test"))
+    assert [len(read_questions(each)) if each.exists() else 0 for each in splits] == counts
     assert " / ".join(f"{each:,}" for each in counts) in (DATA / "README.md").read_text("utf-8")
 
 

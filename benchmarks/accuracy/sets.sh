@@ -5,6 +5,7 @@ set -euo pipefail
 data=$1 out=$2 flags=("${@:3}")
 
 score() { autohop eval "$data/$1" --out "$out/${1%%/*}" --seed 0 "${@:2}" "${flags[@]}"; }
+score paperwork/test
 score real-files/test
 score alike/test
 score spreadsheets/test --one-index

@@ -187,7 +187,8 @@ def _ends_sentence(text: str, boundary: re.Match[str]) -> bool:
         return True
     end = boundary.end("stop")
     before = text[end - 9 : end] if end > 9 else "\n" + text[:end]
-    return not boundary["next"].islower() and not _NOT_AN_END.search(before)
+    is_number = before.endswith(" no.") and boundary["next"].isdigit()
+    return not (boundary["next"].islower() or is_number or _NOT_AN_END.search(before))
 
 
 def _trim(text: str, start: int, end: int) -> Span:

@@ -26,6 +26,7 @@ def passages_of(path):
     [
         ["Dr. Amsel met J. R. Hartley of Acme Inc. in St. Ives.", "It cost £3.50."],
         ['She said "stop."', "He didn't!", "Why?"],
+        ["Quote registration no. 70000 4182.", "She said no.", "We left."],
         ["A line that is\nwrapped goes on."],
         ["今日は晴れです。", "明日は雨です。"],
     ],

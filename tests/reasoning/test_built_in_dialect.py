@@ -1,6 +1,7 @@
 """The built-in model's dialect, with a scripted model."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from support.judging import ABSENT, EVERY_CALL, NOTHING, ONE_HOP, SURE, UNSURE, Judging
@@ -218,6 +219,21 @@ def test_a_later_notice_is_read_by_itself_even_if_it_was_cited_for_the_old_date(
     old, new = ("Answer: 19 June (1) (2)", 0.9), ("Answer: 3 July (1)", 0.9)
     asked = {"question": "sports day", "retriever": lambda q: [DIARY, NOTICE], "top_k": 2}
     assert answer(ONE_HOP, old, new, "2", **asked)[0].answer == "3 July"
+
+
+@pytest.mark.parametrize(("date", "said"), [("2026-06-01", "3 July"), ("", "19 June")])
+def test_only_a_later_document_is_a_rival_from_further_down(date, said):
+    notice = replace(NOTICE, text=MOVED.replace("rather than 19 June", "now"), date=date, score=-3)
+    replies = [ONE_HOP, "Answer: 19 June (1)", *(["Answer: 3 July (1)", "2"] if date else [])]
+    asked = {"question": "sports day", "retriever": lambda q: [DIARY, notice], "top_k": 2}
+    assert answer(*replies, **asked)[0].answer == said
+
+
+def test_the_whole_question_wins_back_a_version_that_a_sub_question_set_aside():
+    hop = "Search: What is the rate?", *BOTH[1:], "2", "Done"
+    asked = RATE | {"question": "What did the rate use to be?"}
+    result, _ = answer(*hop, "Answer: 40p (2)", "Answer: 45p (1)", "1", **asked)
+    assert result.answer == "40p"
 
 
 def test_a_document_that_the_question_rules_out_is_no_rival():

@@ -1,9 +1,13 @@
 """The built-in model's queries and looks at the documents, with a scripted model."""
 
+from dataclasses import replace
+
 import pytest
-from support.judging import ABSENT, ONE_HOP, Judging
+from support.judging import ABSENT, EVERY_CALL, ONE_HOP, Judging
 
 from autohop import Index, ask
+from autohop.models.meter import Meter
+from autohop.reasoning.dialects.built_in.skills import Skills
 
 ORDERS = """Order,Customer,Year,Cost,Weight (kg)
 1001,Alder,2025,"£1,200.50",4
@@ -11,7 +15,7 @@ ORDERS = """Order,Customer,Year,Cost,Weight (kg)
 1003,Alder,2026,£99.50,7
 1004,Cedar,2026,pending,1
 """
-LOOK = ("Search:", 0.01, 0.9)
+LOOK, NO_LOOK = ("Search:", 0.01, 0.9), ("Search:", 0.01, 0.2)
 
 
 @pytest.fixture(scope="module")
@@ -91,12 +95,14 @@ def test_a_query_for_a_text_that_is_not_there_is_no_answer(index, sought):
 def test_it_lists_the_documents(index):
     result = answer(index, LOOK, "Look: list", question="Which documents do you have?")
     assert result.grounded and "handbook.md" in result.answer and "orders.csv" in result.answer
-    result = answer(index, LOOK, "Look: list handbooks", question="Which handbooks are there?")
+    result = answer(
+        index, LOOK, LOOK, "Look: list handbooks", question="Which handbooks are there?"
+    )
     assert "handbook.md" in result.answer and "orders.csv" not in result.answer
 
 
 def test_it_gives_an_outline_and_an_opening_in_place_of_a_summary(index):
-    result = answer(index, LOOK, "Look: outline handbook", question="Summarise the handbook")
+    result = answer(index, LOOK, LOOK, "Look: outline handbook", question="Summarise the handbook")
     assert all(each in result.answer for each in ("- Leave", "Read me.", "A chat model can write"))
     assert result.grounded
 
@@ -106,8 +112,37 @@ def test_the_outline_of_a_document_with_only_a_like_name_gets_no_tick(index):
     assert not result.grounded and "nearest" in result.incomplete[0]
 
 
-def test_no_document_is_outlined_for_a_name_that_none_has(index):
-    assert answer(index, LOOK, "Look: outline wifi", question="the handbook's wifi").answer is None
+def test_a_hit_that_sways_the_model_does_not_keep_it_from_a_look(index):
+    model = Judging(NO_LOOK, LOOK, "Look: list")
+    assert "orders.csv" in ask("Which orders files?", index, model=model, reranker="none").answer
+    assert ["Seen:" in model.prompt(call) for call in range(3)] == [True, False, False]
+
+
+def test_small_talk_is_not_read_for(index):
+    assert answer(index, LOOK, LOOK, "Look: nothing", question="Thanks, Alder").answer is None
+
+
+@pytest.mark.parametrize(
+    ("alone", "look"),
+    [
+        (LOOK, "outline wifi"),
+        (LOOK, "outline Alder orders"),
+        (LOOK, "list members"),
+        (NO_LOOK, "nothing"),
+    ],
+)
+def test_a_question_that_is_mistaken_for_a_look_is_still_answered(index, alone, look):
+    replies = LOOK, alone, f"Look: {look}", """select count(*) where "Customer" = 'Alder'"""
+    assert answer(index, *replies, question="Alder orders?").answer == "2"
+
+
+@pytest.mark.parametrize(
+    "slip", ["\"Year\" = 'number'", '"Year" > "Year"', "\"Order\" like '2026-13%'"]
+)
+def test_a_query_that_cannot_be_meant_gives_way_to_the_next_likeliest(index, slip):
+    meant = """select sum("Cost") where "Customer" = 'Alder'"""
+    written = f"{meant} and {slip}"
+    assert answer(index, ONE_HOP, written, {written: 0.6, meant: 0.3}).answer == "£1,300"
 
 
 def test_tables_that_look_alike_are_told_apart_by_their_folders_or_both_shown(write):
@@ -121,3 +156,12 @@ def test_tables_that_look_alike_are_told_apart_by_their_folders_or_both_shown(wr
     assert not result.grounded and len(result.citations) == 2
     model = Judging(ONE_HOP, total)
     assert ask("How many items were sold in the south?", both, model=model).answer == "30"
+
+
+@pytest.mark.parametrize(("lead", "said"), [(1, "2026"), (6, "25 days")])
+def test_a_query_meets_a_reading_if_another_hit_is_far_more_relevant(index, lead, said):
+    [prose], [row] = index.search("25 days", 1), index.search("Birch", 1)
+    hits = (replace(prose, score=lead), replace(row, score=0))
+    model = Judging(("""select "Year" where "Customer" = 'Birch'""", 0.6), "Answer: 25 days (1)")
+    found = Skills(Meter(model), EVERY_CALL, index).find("When is Birch's leave?", hits)
+    assert found.note.text == said

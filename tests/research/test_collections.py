@@ -2,6 +2,7 @@
 
 import json
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -31,6 +32,9 @@ def result(text, form="short", quotes=()):
         ("fact", "25 days", result("125 days"), False),
         ("fact", "25 days", result(LEAVE + " x" * 800, "quoted"), False),
         ("fact", "25 days", result(None), False),
+        ("cell", "$165.00", result("165"), True),
+        ("cell", "$165.00", result("165.50"), False),
+        ("cell", "$42", replace(result("$42 (new.pdf) or $38 (old.pdf)"), grounded=False), False),
         ("yesno", "no", result("no"), True),
         ("yesno", "no", result("yes", quotes=[CARRY]), False),
         ("yesno", "no", result(CARRY, "quoted"), True),

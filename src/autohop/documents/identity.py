@@ -124,9 +124,12 @@ def _labelled(line: str) -> Iterator[tuple[str, Mention]]:
 
 
 def _settled(mention: Mention, lines: Sequence[str]) -> Date:
-    """03/09/2026 in the order of day and month that the document's other dates show."""
-    pairs = _IN_FIGURES.findall("\n".join(lines))
+    """03/09/2026 in the order that the document's other dates show, or else its currency."""
+    text = "\n".join(lines)
+    pairs = _IN_FIGURES.findall(text)
     orders = {at for pair in pairs for at, number in enumerate(pair) if int(number) > len(MONTHS)}
+    if not orders and set(text) & {"£", "€"} and "$" not in text:
+        orders = {0}
     return (
         mention.readings[orders.pop()] if len(orders) == 1 < len(mention.readings) else mention.date
     )

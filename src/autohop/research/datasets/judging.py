@@ -19,12 +19,14 @@ _FIGURE = re.compile(
     r"(?P<minus>(?<!\w)[-−])?[$£€]?(?P<digits>\d+(?:,\d{3})*(?:\.\d+)?)"
     r"(?:%| percent| \w+illion| thousand)?"
 )
+_EITHER = re.compile(r".+ \(.+\.\w+.*\) or .+ \(.+\.\w+.*\)", re.DOTALL)
+"""Several files' answers, each with its file's name, of which the user still has to choose one."""
 
 
 def is_right(result: Answer, key: Key) -> bool:
     """Whether it gives the answer: by the rule for its type, or with no evidence by F1."""
     answer, golds = result.answer, key.golden_answers
-    if not answer or key.is_unanswerable:
+    if not answer or key.is_unanswerable or (not result.grounded and _EITHER.fullmatch(answer)):
         return False
     if key.type == "table" and result.form == "quoted" and key.kind in _TOTALS:
         return False  # Quoted rows have such a figure only by chance.
@@ -77,5 +79,7 @@ def _matches(result: Answer, gold: str, key: Key) -> bool:
         said = set(words(answer))
         shares = [len(said & own) / len(own) for each in items if (own := set(words(each)))]
         return sum(share >= _SHOWN for share in shares) >= _ITEMS * len(shares)
+    if (given := _FIGURE.fullmatch(answer)) and (wanted := _FIGURE.fullmatch(gold)):
+        return _number(given) == _number(wanted)
     has_same_figures = set(re.findall(r"\d+", answer)) == set(re.findall(r"\d+", gold))
     return has_phrase(gold, answer) or (f1(answer, [gold]) >= RIGHT and has_same_figures)

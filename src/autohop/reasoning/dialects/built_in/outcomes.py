@@ -16,6 +16,8 @@ from autohop.search.sql.database import MOST_ROWS, UNCOUNTED, Database, Result, 
 
 _SHARE_CHARS = 60
 _SOUGHT = re.compile(r""""[^"]+" (?:!?=|LIKE) '[^']*'""")
+_SLIP = re.compile(r"""STRFTIME\('%s'|'\d{4}-1[3-9]%|("[^"]+") [<>=]+ \1(?! [-+*/])""")
+"""Seconds since 1970 for a month, a month after December, or a column compared with itself."""
 _BEST_ROW = re.compile(
     r"select .+?(?P<rest>(?: where .+?| group by .+?)?"
     r" order by (?P<key>.+?)(?: desc| asc)?) limit 1"
@@ -85,7 +87,7 @@ def _outcome(text: str, database: Database, table: Table) -> Outcome | None:
 
     A count of no rows stands only if each text that it looks for is there, and so isn't misspelt.
     """
-    if "STRFTIME('%s'" in text:  # The model's slip for a month, which gives seconds since 1970.
+    if _is_slip(text, table):
         return None
     try:
         result = database.query(text)
@@ -99,6 +101,12 @@ def _outcome(text: str, database: Database, table: Table) -> Outcome | None:
     values = (value for row in result.rows for value in row)
     is_echo = all(isinstance(v, str) and f" = '{v}'".lower() in text.lower() for v in values)
     return Outcome(text, "" if is_echo else spelled_out(result, table), result)
+
+
+def _is_slip(text: str, table: Table) -> bool:
+    """Whether it runs, but can't be what was meant, as with a word for a column of numbers."""
+    numbers = (re.escape(each.name) for each in table.columns if each.kind == "number")
+    return bool(_SLIP.search(text)) or any(re.search(rf'"{x}" = \'\D*\'', text) for x in numbers)
 
 
 def _with_ties(written: str, database: Database, name: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from autohop.documents.passage import Passage
 from autohop.grounding.checker import Citation, Note
 from autohop.reasoning import contents
-from autohop.reasoning.actions import Conclude, GiveUp, ListDocuments, Lookup, Outline, Read
+from autohop.reasoning.actions import Conclude, ListDocuments, Lookup, Outline, Read
 from autohop.text import stems
 
 _NO_SUMMARY = "This is its outline and opening. A chat model can write a summary."
@@ -17,16 +17,16 @@ def overview(
     action: ListDocuments | Outline,
     hits: Sequence[Passage],
     found: Callable[[Lookup], Sequence[Passage]],
-) -> Conclude | GiveUp:
+) -> Conclude | None:
     """The list of documents, or one's outline and opening. `found` gives what a lookup finds."""
     if isinstance(action, ListDocuments):
-        return next((_conclusion(each.title, [each]) for each in found(action)), GiveUp())
+        return next((_conclusion(each.title, [each]) for each in found(action)), None)
     name = stems(str(action.target))
     about = next((each for each in hits if name & stems(f"{each.caption} {each.text}")), None)
     if not (outlines := found(action)) and about:
         outlines = found(Outline(f"Outline: {about.document}", about))
     if not outlines:
-        return GiveUp()
+        return None
     outline = outlines[0]
     opening = found(Read(f"Read: {outline.source}", outline.source))
     count = sum(each.start < _OPENING_CHARS for each in opening)

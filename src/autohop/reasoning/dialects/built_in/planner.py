@@ -15,7 +15,9 @@ from autohop.text import stems, words
 _PLAN_TOKENS = 64
 _SPLIT = 0.4
 """Below an even chance, since the whole question is read too, and the surer answer kept."""
-_LOOK = 0.5
+_MAY_LOOK, _LOOK = 0.05, 0.5
+_SMALL_TALK = 0.7
+"""Above an even chance, since it ends the question with nothing read."""
 _REMEMBERED = 8
 _BEAMS = 5
 _LEANS = 0.5
@@ -33,17 +35,9 @@ class Opening:
 
 
 def begin(question: str, best_hit: Passage | None, model: Meter, can_look: bool) -> Opening:
-    prompt = prompts.plan_prompt(Trace(question), best_hit)
-    request = Request(
-        (Message("user", prompt),),
-        _PLAN_TOKENS,
-        prefix=prompts.SEARCH,
-        abandon_below=_SPLIT,
-        rivals=(f" {prompts.LOOK.rstrip(':')}",),
-    )
-    reply = model.complete(request)
-    if can_look and reply.tokens and reply.tokens[0].rivalry >= _LOOK:
-        return Opening(_look(_call(prompt, model, prompts.LOOK).text), 0)
+    reply = _first(question, best_hit, model)
+    if can_look and (look := _look(question, best_hit, _looking(reply), model)):
+        return Opening(look, 0)
     plan = parse_plan(reply.text)
     is_new = isinstance(plan, Search) and words(plan.query) != words(question)
     return Opening(plan if is_new and isinstance(plan, Search) else None, reply.prefix_probability)
@@ -81,13 +75,40 @@ def _rewritten(reply: str) -> str:
     return whole if words(whole) else ""
 
 
-def _look(reply: str) -> ListDocuments | Outline | GiveUp:
-    match reply.removeprefix(prompts.LOOK).split():
+def _first(question: str, best_hit: Passage | None, model: Meter) -> Reply:
+    request = Request(
+        (Message("user", prompts.plan_prompt(Trace(question), best_hit)),),
+        _PLAN_TOKENS,
+        prefix=prompts.SEARCH,
+        abandon_below=_SPLIT,
+        rivals=(f" {prompts.LOOK.rstrip(':')}",),
+    )
+    return model.complete(request)
+
+
+def _looking(reply: Reply) -> float:
+    """The chance that the question is about the documents themselves, or is small talk."""
+    return reply.tokens[0].rivalry if reply.tokens else 0
+
+
+def _look(
+    question: str, best_hit: Passage | None, chance: float, model: Meter
+) -> ListDocuments | Outline | GiveUp | None:
+    """The look that the question asks for. A hit sways the model, so it is also asked with none."""
+    if chance < _MAY_LOOK:
+        return None
+    alone = _looking(_first(question, None, model)) if best_hit else chance
+    if max(chance, alone) < _LOOK:
+        return None
+    prompt = prompts.plan_prompt(Trace(question), best_hit if chance >= _LOOK else None)
+    match _call(prompt, model, prompts.LOOK).text.removeprefix(prompts.LOOK).split():
         case ["list", *name]:
             return ListDocuments(" ".join(["List documents:", *name]), " ".join(name))
-        case ["outline", *name] if name:
+        case ["outline", *name] if name and words(" ".join(name)) != words(question):
             return Outline(" ".join(["Outline:", *name]), " ".join(name))
-    return GiveUp()
+        case ["nothing"] if min(chance, alone) >= _SMALL_TALK:
+            return GiveUp()
+    return None
 
 
 def _call(prompt: str, model: Meter, prefix: str = "") -> Reply:

@@ -63,7 +63,9 @@ class _Walk:
         if isinstance(opening.action, GiveUp):
             return opening.action
         if isinstance(opening.action, ListDocuments | Outline):
-            return overview(opening.action, own, self._found)
+            shown = overview(opening.action, own, self._found)
+            if shown:  # With no such documents, "how many members do we have" is a question.
+                return shown
         chain, cited = self._follow(opening.action)
         hits = tuple({each.key: each for each in (*cited, *own)}.values())
         whole = self.skills.find(question, hits)
@@ -152,7 +154,11 @@ def _is_same(asked: str, lookup: Lookup) -> bool:
 def _beats(whole: Reading, chain: Candidate) -> bool:
     """Whether it is surer of another answer than a chain that has an unlikely hop.
 
-    In a comparison it does no better than chance.
+    It also wins with an answer that the last hop set aside, since a sub-question may lack the
+    words that tell documents apart. In a comparison it does no better than chance.
     """
     is_surer = chain.strength < min(whole.strength, LIKELY)
+    is_surer |= whole.strength >= LIKELY and any(
+        whole.agrees_with(each.note) for each in chain.verdicts[-1].lost
+    )
     return is_surer and not whole.agrees_with(chain.note) and not chain.is_compared

@@ -20,7 +20,10 @@ from autohop.text import has_phrase, stems, words
 
 _DOCUMENTS = 2
 _NEAR_SCORE = 2.0
-"""A hit whose score is within this of the evidence's may be about the very same thing."""
+"""A hit whose score is within this of the evidence's may be about the very same thing.
+
+A later one has twice the room, since a notice of a change often says less about its subject.
+"""
 _TWINS = 0.6
 """The share of their words that two quotations have in common if they are about the same."""
 
@@ -69,7 +72,7 @@ def rivals(query: str, reading: Reading, hits: Sequence[Passage]) -> list[Passag
     fits = dict(zip(hits, named(query, hits), strict=True))
     used, alike = {each.source for each in reading.evidence}, look_alikes(own, hits)
     amending = [hit for hit in hits if may_amend(hit, reading)]
-    near = [hit for hit in hits if hit.score > own.score - _NEAR_SCORE]
+    near = [x for x in hits if own.score - x.score < _NEAR_SCORE * (1 + (x.date > own.date))]
     eligible = [*alike, *amending, *near] if reading.presence >= LIKELY else alike
     best = {
         hit.source: hit

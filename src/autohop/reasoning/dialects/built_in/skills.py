@@ -22,6 +22,8 @@ from autohop.reasoning.dialects.built_in.rivals import (
 from autohop.reasoning.trace import Trace
 from autohop.search.retriever import Browsable
 
+_FAR_SCORE = 3.0
+
 
 class Skills:
     """A model's calls. `taught` has the kinds that it learned, beyond planning and reading."""
@@ -38,12 +40,17 @@ class Skills:
         return planner.go_on(chain, self._model)
 
     def _find(self, question: str, hits: tuple[Passage, ...]) -> Reading | None:
-        """The best answer in the hits. A query comes first, as they have few of a table's rows."""
+        """The best answer in the hits. A query comes first, as they have few of a table's rows.
+
+        It isn't enough if a hit outside its table is far more relevant.
+        """
         queried = None
         if self._browser and "query" in self._taught:
             queried = query(question, hits, self._browser, self._model)
         if queried and queried.presence >= LIKELY and not counts_one(queried):
-            return queried
+            lead = max(each.score for each in hits) - queried.evidence[0].score
+            if lead < _FAR_SCORE:
+                return queried
         return strongest(queried, read(question, hits, self._model))
 
     def _settle(self, question: str, reading: Reading, hits: tuple[Passage, ...]) -> Verdict:
