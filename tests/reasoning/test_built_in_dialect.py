@@ -347,3 +347,12 @@ def test_a_figure_is_given_as_it_stands_and_cites_its_own_sentence(written, mean
     reading = (f"Answer: {written} ({pointer})", 0.99)
     result, _ = answer(ONE_HOP, reading, retriever=lambda query: [text])
     assert (result.answer, result.citations[-1].quote) == (meant, text.partition(". ")[2])
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"), [("10.20.30128/26", "10.20.30.128/26"), ("165", "165")]
+)
+def test_digits_get_their_points_back_unless_they_stand_as_written(written, meant):
+    hit = Passage(text="Allow 10.20.30.128/26, which costs 1.65 for each of 165 hosts.")
+    replies = ONE_HOP, f"Answer: {written} (1)"
+    assert answer(*replies, retriever=lambda q: [hit])[0].answer == meant

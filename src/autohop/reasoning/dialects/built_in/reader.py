@@ -31,6 +31,7 @@ _HOPELESS = 0.05
 _REPLY_TOKENS = 96
 _QUOTED_CHARS = 1200
 _POINTERS = re.compile(r"(?:\s*\(\d+\))*(?:\s*\(\d*)?\s*\Z")
+_DIGITS = re.compile(r"\d[\d.,/]+\d")
 ITEM = re.compile(r"(?:[-•*]|\d+[.)]) ")
 
 
@@ -148,9 +149,10 @@ def _note(said: str, cited: tuple[Citation, ...], shown: Numbered) -> Note | Non
     if not words(said):
         return None
     said = said.removesuffix(".") if said[-2:-1].isdigit() else said
-    if figure := re.fullmatch(r"\d{3,}", said):  # It may drop a figure's point or comma.
-        written_so = (f for each in cited for f in re.findall(r"\d[\d.,]*\d", each.quote))
-        said = next((f for f in written_so if re.sub(r"\D", "", f) == figure[0]), said)
+    figures = [figure for each in cited for figure in _DIGITS.findall(each.quote)]
+    if _DIGITS.fullmatch(said) and said not in figures:  # It may drop a point or a comma.
+        digits = re.sub(r"\D", "", said)
+        said = next((each for each in figures if re.sub(r"\D", "", each) == digits), said)
     holders = [each for each in shown.sentences if has_phrase(said, each.quote)]
     if not is_verdict(said) and set(holders).isdisjoint(cited):  # It pointed beside its words.
         cited += tuple(holders[:1])
