@@ -4,6 +4,7 @@ import os
 import re
 import select
 import sys
+from pathlib import Path
 
 import pytest
 from support.fake_server import says
@@ -69,3 +70,9 @@ def test_in_a_real_terminal(office, example):
             assert process.wait(30) == 0
         finally:
             os.close(ours)
+
+
+def test_a_path_alone_is_not_taken_for_the_question_outside_a_terminal(cli, write):
+    write("docs/office/a.md", "Otters swim.")
+    result = cli("ask", Path("docs", "office"))
+    assert (result.returncode, "give a QUESTION" in result.stderr) == (2, True)

@@ -62,7 +62,8 @@ def ask(
     from autohop.search.index.index import Index
     from autohop.search.retriever import check_question
 
-    if question and sys.stdin.isatty() and os.path.exists(question):  # noqa: PTH110
+    may_be_path = sys.stdin.isatty() or os.sep in (question or "")  # A script may ask one word.
+    if question and may_be_path and os.path.exists(question):  # noqa: PTH110
         paths, question = [Path(question), *(paths or ())], None
     if question is None and not sys.stdin.isatty():
         raise UsageError("give a QUESTION, or run this in a terminal to keep asking")
