@@ -190,10 +190,15 @@ def is_aside(paragraph: str, above: str) -> bool:
     if own > 1 or (own and _FIELD.match(before)) or is_note(paragraph):
         return True
     *lines, last = paragraph.split("\n")
-    is_dated = any(e.date.month for e in find_dates(last)) and not re.search(r"\d", "".join(lines))
-    if _CONTACT.search(paragraph) or (len(lines) > 1 and not (is_dated or scale_in(last))):
+    if _CONTACT.search(paragraph) or (len(lines) > 1 and not _ends_a_title(last, lines)):
         return True
     return bool(_STREET.search(f"{before}\n{paragraph}") or _POSTCODE.search(paragraph))
+
+
+def _ends_a_title(last: str, lines: list[str]) -> bool:
+    """Whether the last of several lines gives a scale, or a period under lines with no figures."""
+    is_dated = any(e.date.month for e in find_dates(last)) and not re.search(r"\d", "".join(lines))
+    return is_dated or bool(scale_in(last))
 
 
 def without_scale(text: str) -> str:

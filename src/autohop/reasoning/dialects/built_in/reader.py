@@ -149,15 +149,21 @@ def _note(said: str, cited: tuple[Citation, ...], shown: Numbered) -> Note | Non
     if not words(said):
         return None
     said = said.removesuffix(".") if said[-2:-1].isdigit() else said
-    figures = [figure for each in cited for figure in _DIGITS.findall(each.quote)]
-    if _DIGITS.fullmatch(said) and said not in figures:  # It may drop a point or a comma.
-        digits = re.sub(r"\D", "", said)
-        said = next((each for each in figures if re.sub(r"\D", "", each) == digits), said)
+    said = _as_printed(said, cited) if _DIGITS.fullmatch(said) else said
     holders = [each for each in shown.sentences if has_phrase(said, each.quote)]
     if not is_verdict(said) and set(holders).isdisjoint(cited):  # It pointed beside its words.
         cited += tuple(holders[:1])
     numbered = re.sub(r"\[(\d+)\]", r"(\1)", said)
     return Note(numbered if any(numbered in each.quote for each in cited) else said, cited)
+
+
+def _as_printed(figure: str, cited: Sequence[Citation]) -> str:
+    """The cited figure with the same digits, since the model may drop a point or a comma."""
+    printed = [each for citation in cited for each in _DIGITS.findall(citation.quote)]
+    if figure in printed:
+        return figure
+    digits = re.sub(r"\D", "", figure)
+    return next((each for each in printed if re.sub(r"\D", "", each) == digits), figure)
 
 
 def _without_look_alikes(note: Note, passages: Sequence[Passage]) -> tuple[Citation, ...]:
