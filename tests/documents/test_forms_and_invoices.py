@@ -32,6 +32,42 @@ def test_a_plain_form_has_no_header(read, suffix):
     assert ([each for each in fields if each not in text], read.records) == ([], ())
 
 
+@pytest.mark.parametrize("suffix", FORMATS)
+@pytest.mark.parametrize(
+    "drawing",
+    [
+        "Tenant|Okoro / Landlord|Birchwood Lettings / Heating|Gas / Parking|Street permit",
+        "Project|Lantern / Status|On hold / Lead|Pia / Cost|£40 / Approved|Yes / Signed|Yes",
+        "Make|Ford / Model| / Fuel|Diesel",
+    ],
+)
+def test_a_form_of_plain_words_has_no_header(read, suffix, drawing):
+    text = "\n".join(read.texts(f"a.{suffix}", FORMATS[suffix](drawing)))
+    fields = [row.replace("|", ": ") for row in drawing.split(" / ") if not row.endswith("|")]
+    assert ([each for each in fields if each not in text], read.records) == ([], ())
+
+
+@pytest.mark.parametrize(
+    ("suffix", "drawing"),
+    [
+        ("csv", "Chore|Person / Bins|Tom / Dishes|Mia"),
+        ("xlsx", "*Chore|*Person / Bins|Tom / Dishes|Mia"),
+        ("xlsx", "Chore|Person / Bins|Tom / Dishes|Mia / Laundry|Tom"),
+        ("xlsx", "Chore|Person / Bins|Tom / Dishes|Mia / Bins|Sam"),
+        ("xlsx", "Chore|Person / Bins|Tom Vale / Dishes|Mia Lund"),
+        ("xlsx", "chore|person / Bins|Tom / Dishes|Mia"),
+        ("xlsx", "CHORE|PERSON / Bins|Tom / Dishes|Mia"),
+        ("xlsx", "Chore|Person / bins|Tom / dishes|Mia"),
+        ("xlsx", "Room|Person / B1|Tom / B2|Mia"),
+        ("xlsx", "Chore|When / Bins|On the eve of collection / Dishes|After each evening meal"),
+        ("xlsx", "Chore|Person" + "".join(f" / C{each}|P{each}" for each in "abcdefghijklmno")),
+    ],
+)
+def test_a_list_of_words_with_any_sign_of_a_header_has_one(read, suffix, drawing):
+    read(f"a.{suffix}", csv(drawing) if suffix == "csv" else xlsx(drawing))
+    assert [*columns(read)] == drawing.partition(" / ")[0].replace("*", "").split("|")
+
+
 @pytest.mark.parametrize(
     ("drawing", "last"),
     [
@@ -169,7 +205,7 @@ def test_a_table_within_a_table_has_its_row_and_column(read):
     inner = outer.cell(1, 1).add_table(2, 2)
     for table, texts in (outer, "Room,Work,Library,,Hall,Sanding"), (inner, "Item,Qty,Desk,2"):
         for at, text in enumerate(texts.split(",")):
-            table.cell(*divmod(at, 2)).paragraphs[0].text = text
+            table.cell(*divmod(at, 2)).paragraphs[0].add_run(text).bold = at < 2
     document.add_paragraph("Thank you.")
     assert headed(read, "a.docx", samples.saved(document.save)) == [
         ("", "Room: Library"),

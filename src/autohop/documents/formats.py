@@ -14,7 +14,7 @@ from autohop.documents.document import Block, Document, Gap, Heading, Paragraph,
 from autohop.errors import Unreadable
 from autohop.text import one_line, unbroken
 
-VERSION = 4
+VERSION = 5
 """Raise it when readers or the splitter change their output, so that files are read again."""
 
 _TEXT = {

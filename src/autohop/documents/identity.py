@@ -25,6 +25,12 @@ _OTHER = re.compile(
     r"\b(?:due|until|by\W*$|next|expir|ends?\b|deadline|renewal|birth)", re.IGNORECASE
 )
 """What stands before a date that the document only speaks of."""
+_IN_FORCE = re.compile(
+    r"\b(?:appl(?:y|ies) from|valid from|effect(?:ive)?|in force|correct as|updated|revised)"
+    r"(?: from| on| in| of| at)? $",
+    re.IGNORECASE,
+)
+"""What stands before the date from which a document holds, where a sentence gives it."""
 _REFERENCE = re.compile(r"(?:\b(?:no|number)\b|#)[.: ]*[a-z-]*(\d{4}[\d-]*)", re.IGNORECASE)
 _SHORT_YEAR = re.compile(r"(date\W+\d\d?([./-])\w{1,3}\2)(?=[0-3]\d\b)", re.IGNORECASE)
 _YEAR_AND_MONTH = re.compile(r"(?<![^\W_])(\d{4})(0[1-9]|1[0-2])(?![^\W_])")
@@ -97,21 +103,27 @@ def _opening(lines: Sequence[str]) -> Sequence[str]:
 
 
 def _stated(opening: Sequence[str], lines: Sequence[str]) -> Date:
-    """The date that is labelled as the document's, or else the first on a line of its own.
+    """The date that is labelled as the document's, or else the first on a line of its own, or else
+    the one from which it holds.
 
     A label that comes again with other dates is that of a log's entries or of a table's column.
     """
     found = [
-        (label, mention)
+        (signs.index(True), label, mention)
         for line in opening
         for label, mention in _labelled(line)
-        if (_OWN.match(label) or _is_dateline(line, mention)) and not _OTHER.search(label)
+        if any(signs := _signs(line, label, mention)) and not _OTHER.search(label)
     ]
-    for label, mention in sorted(found, key=lambda each: not _OWN.match(each[0])):
+    for _, label, mention in sorted(found, key=lambda each: each[0]):
         others = (each for line in lines if label in line for each in _labelled(line))
         if all(other.readings == mention.readings for same, other in others if same == label):
             return _settled(mention, lines)
     return Date()
+
+
+def _signs(line: str, label: str, mention: Mention) -> list[bool]:
+    """Which of the signs of a document's own date it has, the best first."""
+    return [bool(_OWN.match(label)), _is_dateline(line, mention), bool(_IN_FORCE.search(label))]
 
 
 def _labelled(line: str) -> Iterator[tuple[str, Mention]]:

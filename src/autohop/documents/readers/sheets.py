@@ -31,7 +31,7 @@ def delimited(data: bytes) -> Iterator[Block]:
         if own := [number for number in stray if number in part]:
             frame.gaps.append(f"stray quotation marks run lines together ({some(own)})")
         yield from map(Gap, frame.gaps)
-        yield from _table(marked, "line", frame, has_several)
+        yield from _table(marked, "line", frame, has_several, "customary")
 
 
 def workbook(data: bytes) -> Iterator[Block]:
@@ -51,7 +51,7 @@ def workbook(data: bytes) -> Iterator[Block]:
                     yield _text(part, f"{name}, row")
                 else:
                     frame = Frame(gaps=list(_missing(part, sheet.unread)))
-                    yield from _table(part, f"{name}, row", frame, has_several)
+                    yield from _table(part, f"{name}, row", frame, has_several, "usual")
         for note in sheet.notes:
             if isinstance(note, Picture):
                 yield from pictures.read(note, name)
@@ -65,10 +65,12 @@ def _has_several(parts: list[Cells | Text]) -> bool:
     return sum(not isinstance(part, Text) for part in parts) > 1
 
 
-def _table(cells: Cells, unit: str, known: Frame, has_caption: bool) -> Iterator[Block]:
+def _table(
+    cells: Cells, unit: str, known: Frame, has_caption: bool, expected: headers.Expected
+) -> Iterator[Block]:
     rows = [Row(row, f"{unit} {number}") for number, row in cells.items()]
     # A sheet may have no header after all, so that row is kept as well.
-    return grid.table(rows, "usual", keeps_header=True, has_caption=has_caption, known=known)
+    return grid.table(rows, expected, keeps_header=True, has_caption=has_caption, known=known)
 
 
 def _text(part: Text, unit: str) -> Paragraph:
@@ -92,7 +94,7 @@ def _ragged(table: Cells) -> tuple[Cells, list[int]]:
         return table, []
     [(commonest, _)] = Counter(map(len, wide)).most_common(1)
     lengths = [len(row) for row in islice(table.values(), headers.SAMPLE)]
-    header = headers.header_rows(layout.sample(table), "usual")
+    header = headers.header_rows(layout.sample(table), "customary")
     width = max((lengths[at] for at in header), default=max(commonest, len(wide[0])))
     too_long = []
     ends_filled = 2 * sum(len(row) == width and bool(row[-1].text) for row in wide) > len(wide) + 1

@@ -48,7 +48,7 @@ def table(
         frame = replace(known or Frame(), scale=scale)
         is_titled = (has_caption or len(parts) > 1) and bool(above) and len(above[0].filled) == 1
         # What stands plainly above a box of facts may be the caption of its picture.
-        is_named = is_titled and (header or above[0].is_marked or expected == "usual")
+        is_named = is_titled and (header or above[0].is_marked or expected in headers.MOSTLY)
         caption = above.pop(0) if is_named else None
         if caption:
             yield Heading(CAPTION_LEVEL + 1, caption.filled[0].text, caption.place, caption.line)

@@ -2,21 +2,32 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import filterfalse, pairwise, takewhile
 from typing import Literal
 
 from autohop.documents.tables.cells import Kind, Row
 
-Expected = Literal["stated", "usual", "likely", "unsure"]
+Expected = Literal["stated", "customary", "usual", "likely", "unsure"]
 """A format always states its header, or else has one this often when nothing marks it."""
+MOSTLY = ("customary", "usual")
 
 SAMPLE = 40
 """How many of a table's first rows decide."""
 _DEEPEST = 4
+_LONGEST_FORM = 15
 YEAR = re.compile(r"(?<![\d.,])(?:19|20)\d\d(?![.,]?\d)|\bFY ?\d\d\b")
 _NO_UNIT = re.compile(r"[(\[]?(?:[-–—]+|n/a)[)\]]?", re.IGNORECASE)
 _NAME = re.compile(r"[^\W\d]\S+(?: [^\Wa-z]\S*)+|.*(?:@|\d\d).*")
+_TRAITS: tuple[Callable[[str], object], ...] = (
+    _NAME.fullmatch,
+    lambda text: text.count(" ") > 2,
+    str.islower,
+    lambda text: not text.islower(),
+    lambda text: not text.isupper(),
+    lambda text: any(map(str.isdigit, text)),
+)
+"""What all of a column's cells may have: a full name, a sentence, their case, or a code."""
 
 
 def header_rows(rows: Sequence[Row], expected: Expected) -> range:
@@ -219,11 +230,13 @@ def _is_header(row: Row, body: Sequence[Row], expected: Expected) -> bool:
     if alike >= max(unlike, 1):
         return False
     if len(row.cells) == 2 and row.cells[0].text:
+        if expected != "customary" and not unlike and _may_be_form(row, body):
+            return False
         kinds = Counter(each.cells[1].kind for each in (row, *body) if each.cells[1].kind)
         is_mixed = len(kinds) > 1 and max(kinds.values()) < 0.8 * kinds.total()
         is_mixed &= len({each.cells[1].kind for each in body} - {""}) > 1
         is_value = bool(_NAME.fullmatch(row.cells[1].text)) and (is_mixed or not unlike)
-        if (is_mixed and is_value) or (expected != "usual" and (is_mixed or is_value)):
+        if (is_mixed and is_value) or (expected not in MOSTLY and (is_mixed or is_value)):
             return False
     return expected != "unsure" or unlike > 0 or _are_stacked(row, body)
 
@@ -235,6 +248,24 @@ def _is_form(rows: Sequence[Row]) -> bool:
     is_paired = bool(top) and are_labels == [True, False] * (len(top) // 2)
     names = (row.cells[0] for row in rows if len(row.filled) > 1 and row.cells[0].text)
     return is_paired and all(name.is_marked == top[0].is_marked for name in names)
+
+
+def _may_be_form(row: Row, body: Sequence[Row]) -> bool:
+    """Whether two plain columns of words lack every sign that their first row names them.
+
+    The signs are many rows, cells that come again, and a column whose cells are all set in a way
+    that its first is not. A list without its header still reads well, and a form with one doesn't.
+    """
+    if len(body) >= _LONGEST_FORM or not row.cells[1].text:
+        return False
+    labels, values = ([each.texts[at] for each in body if each.texts[at]] for at in (0, 1))
+    repeated = sum(values.count(value) > 1 for value in values)
+    if len(set(labels)) < len(labels) or 2 * repeated >= len(values):
+        return False
+    for first, rest in zip(row.texts, (labels, values), strict=True):
+        if any(all(map(has, rest)) and not has(first) for has in _TRAITS):
+            return False
+    return True
 
 
 def _likeness(row: Row, body: Sequence[Row]) -> tuple[int, int]:

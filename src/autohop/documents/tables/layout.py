@@ -92,7 +92,7 @@ def _under_titles(cells: Cells) -> Iterator[Cells]:
         if not is_title or widths[at + 1] < 3:
             continue
         above = sample(dict(rows[start : min(at, start + headers.SAMPLE)]))
-        above = above[headers.header_rows(above, "usual").start :]
+        above = above[headers.header_rows(above, "customary").start :]
         below = sample(dict(rows[at + 1 : at + _UNDER_A_TITLE]))
         has_figures = any(
             cell.kind == "number" for row in above if row.filled[1:] for cell in row.cells
@@ -110,7 +110,7 @@ def _begins(rows: Sequence[Row], above: Sequence[Row], is_apart: bool) -> bool:
     first, *rest = (row for row in rows if len(row.filled) > 1)
     header, *data = (row for row in above if len(row.filled) > 1)
     if [cell.text for cell in first.filled] == [cell.text for cell in header.filled]:
-        return bool(headers.header_rows(above, "usual"))
+        return bool(headers.header_rows(above, "customary"))
     if not headers.begins_a_table(rows):
         return False
     if first.is_marked or {*first.texts} & {*header.texts} - {""}:

@@ -24,7 +24,7 @@ def under_head(page: Sequence[Line], levels: Mapping[Line, int]) -> str:
 
     A name that the head opens with comes first, since it tells whose invoice or list this is.
     """
-    if len(page) < 2 or [line for line, level in levels.items() if level == 1] != [page[1]]:
+    if not _has_top_heading(page, levels, at=1):
         return ""
     head, heading = page[:2]
     is_line = head.box.top - head.box.bottom < 2 * head.size and not ENDED.search(head.text)
@@ -47,7 +47,7 @@ def of_banner(lines: Sequence[Line]) -> str:
 
 def subtitle(page: Sequence[Line], levels: Mapping[Line, int]) -> str:
     """A short line just under the title that names a year, and so tells it from other years'."""
-    if len(page) < 2 or [line for line, level in levels.items() if level == 1] != [page[0]]:
+    if not _has_top_heading(page, levels, at=0):
         return ""
     heading, under = page[:2]
     text = under.text.partition("\n")[0]
@@ -81,6 +81,11 @@ def of_case(
     # The issuer's name comes before the kind of report, so it goes if there is no room.
     titles = (f"{' '.join(heading[at:])}: {facts}" for at in range(len(heading)))
     return next((title for title in titles if title == shortened(title)), facts)
+
+
+def _has_top_heading(page: Sequence[Line], levels: Mapping[Line, int], at: int) -> bool:
+    """Whether the document's only top heading is that one of the page's first two lines."""
+    return len(page) > 1 and [line for line, level in levels.items() if level == 1] == [page[at]]
 
 
 def _values(line: Line, rows: Mapping[Line, list[Row]]) -> Iterator[str]:
