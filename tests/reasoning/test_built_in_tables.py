@@ -128,12 +128,19 @@ def test_small_talk_is_not_read_for(index):
         (LOOK, "outline wifi"),
         (LOOK, "outline Alder orders"),
         (LOOK, "list members"),
+        (LOOK, "list"),
         (NO_LOOK, "nothing"),
     ],
 )
 def test_a_question_that_is_mistaken_for_a_look_is_still_answered(index, alone, look):
     replies = LOOK, alone, f"Look: {look}", """select count(*) where "Customer" = 'Alder'"""
     assert answer(index, *replies, question="Alder orders?").answer == "2"
+
+
+def test_a_list_of_documents_that_is_only_likely_gives_way_to_the_answer(index):
+    likely = ("Search:", 0.01, 0.7)
+    replies = likely, likely, "Look: list orders", """select "Order" where "Customer" = 'Cedar'"""
+    assert answer(index, *replies, question="List Cedar's orders").answer == "1004"
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,8 @@ _PLAN_TOKENS = 64
 _SPLIT = 0.4
 """Below an even chance, since the whole question is read too, and the surer answer kept."""
 _MAY_LOOK, _LOOK = 0.05, 0.5
+_LIST = 0.85
+"""Far above an even chance, since "List the crew" reads much like "List the minutes"."""
 _SMALL_TALK = 0.7
 """Above an even chance, since it ends the question with nothing read."""
 _REMEMBERED = 8
@@ -101,8 +103,10 @@ def _look(
     if max(chance, alone) < _LOOK:
         return None
     prompt = prompts.plan_prompt(Trace(question), best_hit if chance >= _LOOK else None)
+    seen = stems(f"{best_hit.caption} {best_hit.text}") if best_hit else set()
+    is_about_hit = len(stems(question) & seen) > 1  # So it doesn't ask for every document.
     match _call(prompt, model, prompts.LOOK).text.removeprefix(prompts.LOOK).split():
-        case ["list", *name]:
+        case ["list", *name] if max(chance, alone) >= _LIST and (name or not is_about_hit):
             return ListDocuments(" ".join(["List documents:", *name]), " ".join(name))
         case ["outline", *name] if name and words(" ".join(name)) != words(question):
             return Outline(" ".join(["Outline:", *name]), " ".join(name))
