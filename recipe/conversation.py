@@ -17,7 +17,7 @@ from autohop.reasoning.trace import Step, Trace
 from autohop.research.datasets.dialogues import Dialogue, read_dialogues
 
 WORDING = tomllib.loads(Path(__file__).with_name("wording.toml").read_text("utf-8"))["requests"]
-REPEATS = {"list": 3, "list_some": 6, "outline": 6, "nothing": 2, "question": 3}
+REPEATS = {"list": 20, "list_some": 30, "outline": 40, "nothing": 12, "question": 16}
 chance = random.Random(0)
 
 

@@ -1,7 +1,7 @@
 """Draw the dialogues for a round of training, with more of the kinds that the model gets wrong.
 
 Usage: python recipe/mix.py FOLDER SEED [WHOLE PLANS] > round.jsonl
-WHOLE is the share to draw of the whole dialogues below, about 2.6 million tokens, and PLANS that
+WHOLE is the share to draw of the whole dialogues below, about 2.7 million tokens, and PLANS that
 of the dialogues that teach plans alone, about 0.7 million. Both are 1 by default.
 """
 
@@ -19,7 +19,7 @@ DRAWN = {
     "alike": 210,
     "look-alikes": 260,
     "claims": 560,
-    "conversation": 1100,
+    "conversation": 3000,
     "2wiki": 45,
     "hotpotqa": 70,
     "more-hotpotqa": 30,

@@ -96,6 +96,7 @@ def test_each_turn_gets_one_repair():
     assert (result.stop_reason, result.answer, result.usage.searches) == ("unparsable", None, 1)
 
 
+@pytest.mark.default_model
 def test_an_unsupported_answer_is_sent_back_and_then_shown_with_its_mark():
     guess = "Answer: It is insured by Lloyd's of London [1]."
     assert answer(FIRST, guess, SECOND, LAST).grounded
