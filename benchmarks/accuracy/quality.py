@@ -111,7 +111,9 @@ def verbatim(name: str) -> list[bool]:
     rows = map(json.loads, corpus_of(name).read_bytes().splitlines())
     corpus = {str(row["id"]): row["contents"] for row in rows}
     answers = [result.answer for result in run_of(broad[name], "autohop").results]
-    return [c.quote in corpus[c.passage_id] for answer in answers for c in answer.citations]
+    cited = (each for answer in answers for each in answer.citations)
+    quoted = (each for each in cited if not each.passage_id.startswith("calculation-"))
+    return [each.quote in corpus[each.passage_id] for each in quoted]
 
 
 def processor() -> str:
