@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from autohop.documents.passage import Passage
 from autohop.grounding.checker import Citation, Note
+from autohop.grounding.figures import text_of
 from autohop.reasoning import contents
 from autohop.reasoning.actions import Conclude, ListDocuments, Lookup, Outline, Read
 from autohop.text import stems
@@ -22,7 +23,7 @@ def overview(
     if isinstance(action, ListDocuments):
         return next((_conclusion(each.title, [each]) for each in found(action)), None)
     name = stems(str(action.target))
-    about = next((each for each in hits if name & stems(f"{each.caption} {each.text}")), None)
+    about = next((each for each in hits if name & stems(text_of([each]))), None)
     if not (outlines := found(action)) and about:
         outlines = found(Outline(f"Outline: {about.document}", about))
     if not outlines:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from autohop.documents.passage import Passage
+from autohop.grounding.figures import text_of
 from autohop.models.meter import Meter
 from autohop.models.model import Message, Reply, Request
 from autohop.reasoning.actions import Conclude, GiveUp, ListDocuments, Outline, Search
@@ -103,7 +104,7 @@ def _look(
     if max(chance, alone) < _LOOK:
         return None
     prompt = prompts.plan_prompt(Trace(question), best_hit if chance >= _LOOK else None)
-    seen = stems(f"{best_hit.caption} {best_hit.text}") if best_hit else set()
+    seen = stems(text_of([best_hit])) if best_hit else set()
     is_about_hit = len(stems(question) & seen) > 1  # So it doesn't ask for every document.
     match _call(prompt, model, prompts.LOOK).text.removeprefix(prompts.LOOK).split():
         case ["list", *name] if max(chance, alone) >= _LIST and (name or not is_about_hit):
